@@ -1,0 +1,7 @@
+"""Compare networks: how alike two groups' networks are, and whether they differ."""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""What every API module needs: checked inputs, limits, errors and the thread pool."""

@@ -1,0 +1,21 @@
+"""Limits, far above real use, past which input is refused before anything is allocated."""
+
+MAX_VARIABLES = 1_000  # For estimation. The solver needs about 0.7 GB per worker there.
+MAX_NODES = 20_000  # For networks that are given.
+MAX_ROWS = 10_000_000
+MAX_CELLS = 500_000_000  # Rows times variables: 4 GB.
+MAX_RESULT = 2**31  # Numbers in one result: 16 GiB.
+MAX_RESAMPLES = 100_000_000
+MAX_PENALTIES = 10_000
+
+
+def check_limit(what: str, size: int, limit: int, way_out: str) -> None:
+    """Refuse a size past its limit. The last `{}` in `what` stands for the size."""
+    if size > limit:
+        before, _, after = what.rpartition("{}")
+        raise ValueError(f"{before}{size:,}{after}; the limit is {limit:,}. {way_out}")
+
+
+def check_result_size(size: int, way_out: str = "Work in blocks.") -> None:
+    """Refuse a result of too many numbers."""
+    check_limit("The result would hold {} numbers", size, MAX_RESULT, way_out)

@@ -1,0 +1,43 @@
+"""Checks of single options."""
+
+import math
+import numbers
+from collections.abc import Sequence
+
+import numpy as np
+
+from netkin._core.errors import listing
+
+
+def as_count(name: str, value: object, low: int, high: float = math.inf) -> int:
+    """A whole number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}.")
+    if int(value) < low:
+        raise ValueError(f"{name} must be at least {low:,}, not {value}.")
+    if int(value) > high:
+        raise ValueError(f"{name} is {int(value):,}; the limit is {high:,}.")
+    return int(value)
+
+
+def as_number(name: str, value: object, low: float, high: float) -> float:
+    """A number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {value!r}.")
+    if not low <= float(value) <= high:
+        raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value}.")
+    return float(value)
+
+
+def as_flag(name: str, value: object) -> bool:
+    """True or False, and nothing that merely converts: the text "False" would be true."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
+
+
+def as_choice(name: str, value: object, choices: Sequence[str]) -> str:
+    """One of `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {listing(choices)}, not {value!r}.")
+    return value

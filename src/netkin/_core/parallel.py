@@ -1,0 +1,105 @@
+"""Run serial kernels over chunks of a job, on threads that last for one call.
+
+Numba's own parallel loops lose exceptions, ignore Ctrl-C, and can kill a process that forks
+or calls them from two threads. A pool kept between calls hangs a forked child.
+"""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from typing import TypeAlias
+
+import numpy as np
+
+from netkin._core.errors import import_extra
+from netkin._core.options import as_count, as_flag
+from netkin.kernels._types import Flags
+
+# Does items `start` to `stop`, and may give up as soon as the flag's only element is set.
+Task: TypeAlias = Callable[[int, int, Flags], None]
+
+_CHUNK_SECONDS = 0.004
+_INLINE_SECONDS = 0.002
+_POLL_SECONDS = 0.1
+
+
+def count_workers(workers: int | None) -> int:
+    """Check `workers`; None means the CPUs that this process may use."""
+    if workers is not None:
+        return as_count("workers", workers, 1)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_chunks(
+    task: Task,
+    total: int,
+    *,
+    seconds_each: float,
+    workers: int | None,
+    multiple: int = 1,
+    progress: bool = False,
+) -> None:
+    """Cover items 0 to `total` with calls of `task`, which must accept an empty range.
+
+    Chunks are a multiple of `multiple` items, sized by the rough cost `seconds_each`. They
+    never depend on `workers` or on a clock, so results do not either. Of several errors, the
+    earliest chunk's is raised.
+    """
+    threads = count_workers(workers)
+    size = multiple * max(1, round(_CHUNK_SECONDS / (seconds_each * multiple)))
+    job = _Job(task, total, size)
+    if total * seconds_each < _INLINE_SECONDS and progress is False:
+        task(0, total, job.stop)
+        return
+    task(0, 0, job.stop)  # Any compiling happens here, where Ctrl-C can reach it.
+    threads = max(1, min(threads, -(-total // size)))
+    with progress_bar(total, progress) as show, futures.ThreadPoolExecutor(threads) as pool:
+        try:
+            running = {pool.submit(job.work) for _ in range(threads)}
+            while running:
+                running = futures.wait(running, _POLL_SECONDS).not_done
+                show(job.finished)
+        finally:
+            job.stop[0] = True
+    if job.errors:
+        raise job.errors[min(job.errors)]
+
+
+class _Job:
+    """Hands out chunks in order to the threads that ask."""
+
+    def __init__(self, task: Task, total: int, size: int) -> None:
+        self._task, self._total, self._size = task, total, size
+        self._starts = iter(range(0, total, size))
+        self._lock = threading.Lock()
+        self.stop = np.zeros(1, np.bool_)
+        self.finished = 0
+        self.errors: dict[int, BaseException] = {}
+
+    def work(self) -> None:
+        done = 0
+        while not (self.stop[0] or self.errors):
+            with self._lock:
+                self.finished += done
+                start = next(self._starts, None)
+            if start is None:
+                return
+            done = min(self._size, self._total - start)
+            try:
+                self._task(start, start + done, self.stop)
+            except BaseException as error:
+                self.errors[start] = error
+
+
+@contextlib.contextmanager
+def progress_bar(total: int, progress: bool) -> Iterator[Callable[[int], object]]:
+    """Give a function that shows how many of `total` items are finished, if asked to."""
+    if not as_flag("progress", progress):
+        yield lambda finished: None
+        return
+    with import_extra("tqdm.auto", "progress=True").tqdm(total=total, leave=False) as bar:
+        yield lambda finished: bar.update(finished - bar.n)

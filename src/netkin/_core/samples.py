@@ -1,0 +1,112 @@
+"""Tables of observations: checked, matched by name, and without their incomplete rows."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from netkin._core.arrays import Names, frame_values, is_frame, order_of, real_array
+from netkin._core.errors import listing
+from netkin._core.limits import MAX_CELLS, MAX_ROWS, MAX_VARIABLES, check_limit
+from netkin.kernels._types import Flags, Floats
+
+_CONSTANT_TO_ROUNDING = 1e-14
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows of observations; NaN marks a missing value."""
+
+    name: str  # The argument's or the group's, for messages.
+    values: Floats
+    columns: Names | None
+    n_dropped: int = 0
+
+    def list_columns(self, which: Flags) -> str:
+        """Name some columns for a message, by position if they have no names."""
+        found = np.flatnonzero(which).tolist()
+        return listing([self.columns[index] for index in found] if self.columns else found)
+
+    def is_complete(self) -> Flags:
+        """Which rows have no missing value."""
+        return np.asarray(~np.isnan(self.values).any(axis=1))
+
+
+def as_sample(data: Any, name: str) -> Sample:
+    """Check that `data` is a table of numbers, and no matrix computed from one."""
+    columns = None
+    if is_frame(data):
+        _check_shape(getattr(data, "shape", None), name, data)
+        array, columns = frame_values(data, name)
+    elif hasattr(data, "weights"):
+        raise TypeError(_not_raw_data(name, "is a fitted network"))
+    else:
+        array = real_array(data, name)
+        _check_shape(array.shape, name, data)
+    sample = Sample(name, np.ascontiguousarray(array, np.float64), columns)
+    values = sample.values
+    if len(values) == values.shape[1] and np.allclose(values, values.T, equal_nan=True):
+        raise ValueError(_not_raw_data(name, "is square and symmetric"))
+    if np.isinf(values).any():
+        raise ValueError(
+            f"{name} has infinite values in columns "
+            f"{sample.list_columns(np.isinf(values).any(axis=0))}. Mark missing values with NaN."
+        )
+    return sample
+
+
+def _check_shape(shape: tuple[int, ...] | None, name: str, data: object) -> None:
+    if shape is None:
+        raise TypeError(f"{name} must be a table in memory, not a {type(data).__name__}.")
+    if len(shape) != 2 or shape[1] < 2:
+        raise ValueError(
+            f"{name} must be a (rows, variables) table with at least 2 variables, "
+            f"but has the shape {shape}."
+        )
+    check_limit(name + " has {} variables", shape[1], MAX_VARIABLES, "Are its rows the people?")
+    check_limit(name + " has {} rows", shape[0], MAX_ROWS, "Use a sample of them.")
+    check_limit(name + " has {} cells", shape[0] * shape[1], MAX_CELLS, "Use fewer rows.")
+
+
+def _not_raw_data(name: str, evidence: str) -> str:
+    return (
+        f"{name} {evidence}, but raw data are needed here, one row per person. Pass a "
+        "correlation matrix to netkin.ebic_glasso, and networks to netkin.similarity."
+    )
+
+
+def matched(sample: Sample, lead: Sample) -> Sample:
+    """Put `sample`'s columns in `lead`'s order. Without names on both, position decides."""
+    if sample.columns and lead.columns and sample.columns != lead.columns:
+        order = order_of(sample.columns, lead.columns, sample.name, lead.name)
+        return replace(sample, values=sample.values.take(order, axis=1), columns=lead.columns)
+    if sample.values.shape[1] != lead.values.shape[1]:
+        raise ValueError(
+            f"{lead.name} has {lead.values.shape[1]} variables and {sample.name} has "
+            f"{sample.values.shape[1]}; both groups need the same ones."
+        )
+    return sample
+
+
+def keep_rows(sample: Sample, keep: Flags, fewest: int) -> Sample:
+    """Drop and count the other rows; refuse too few rows, and columns without variance."""
+    n, p = int(keep.sum()), sample.values.shape[1]
+    dropped = len(keep) - n
+    if n < fewest:
+        gaps = np.isnan(sample.values).sum(axis=0)
+        cause = f" {dropped:,} rows with missing values were dropped." if dropped else ""
+        if gaps.any():
+            cause += f" Most gaps are in columns {sample.list_columns(gaps == gaps.max())}."
+        raise ValueError(
+            f"{sample.name} has too few rows: {n:,} complete rows for {p} variables, and at "
+            f"least {fewest} are needed.{cause} Use more rows or fewer variables."
+        )
+    values = sample.values[keep] if dropped else sample.values
+    low, high = values.min(axis=0), values.max(axis=0)
+    constant = high - low <= _CONSTANT_TO_ROUNDING * np.abs(high)
+    if constant.any():
+        raise ValueError(
+            f"{sample.name} has constant columns: {sample.list_columns(constant)}. "
+            "They correlate with nothing; leave them out."
+        )
+    return replace(sample, values=values, n_dropped=dropped)

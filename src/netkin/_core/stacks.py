@@ -1,0 +1,130 @@
+"""Stacks of square matrices: networks, or correlation matrices."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin._core.arrays import Names, for_kernel, frame_values, is_frame, order_of, real_array
+from netkin._core.limits import MAX_NODES, check_limit
+from netkin.kernels._inspection import LARGEST_WEIGHT, inspect_networks
+from netkin.kernels._types import Floats, Integers
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A `(..., p, p)` array as the user gave it, which is converted a chunk at a time."""
+
+    name: str  # The argument's, for messages.
+    array: NDArray[Any]
+    nodes: Names | None
+
+    @property
+    def p(self) -> int:
+        """Nodes in each matrix."""
+        return int(self.array.shape[-1])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The leading axes; empty for one matrix."""
+        return self.array.shape[:-2]
+
+    @property
+    def size(self) -> int:
+        """The number of matrices."""
+        return math.prod(self.shape)
+
+    def label(self, flat_index: int) -> str:
+        """Name one matrix as the user would index it."""
+        index = ", ".join(str(i) for i in np.unravel_index(flat_index, self.shape))
+        return f"{self.name}[{index}]" if self.shape else self.name
+
+    def node_label(self, node: int) -> str | int:
+        """A node's name, or else its position."""
+        return self.nodes[node] if self.nodes else int(node)
+
+    def take(self, flat_indices: Integers) -> NDArray[Any]:
+        """Copy some matrices into an `(m, p, p)` array."""
+        array = self.array if self.shape else self.array[None]
+        return array[np.unravel_index(flat_indices, array.shape[:-2])]
+
+    def chunk(self, start: int, stop: int, dtype: Any = np.float64) -> Floats:
+        """Consecutive matrices, ready for a kernel."""
+        if self.array.ndim <= 3 or self.array.flags.c_contiguous:
+            return for_kernel(self.array.reshape(-1, self.p, self.p)[start:stop], dtype)
+        return for_kernel(self.take(np.arange(start, stop)), dtype)
+
+
+def as_stack(value: Any, name: str) -> Stack:
+    """Check the shape of an array, a frame, a fitted result, or a list of those."""
+    nodes = None
+    if _is_result(value):
+        array, nodes = value.weights, value.nodes
+    elif is_frame(value):
+        array, nodes = _frame_matrix(value, name)
+    elif isinstance(value, list | tuple) and any(_is_result(v) or is_frame(v) for v in value):
+        parts = [as_stack(part, f"{name}[{index}]") for index, part in enumerate(value)]
+        lead = next((part for part in parts if part.nodes), parts[0])
+        array, nodes = real_array([aligned(part, lead).array for part in parts], name), lead.nodes
+    else:
+        array = real_array(value, name)
+
+    if array.ndim < 2 or array.shape[-1] != array.shape[-2]:
+        hint = " It looks like raw data: pass that to netkin.estimate." if array.ndim == 2 else ""
+        raise ValueError(
+            f"{name} must be a square matrix or a (..., p, p) stack, "
+            f"but has the shape {array.shape}.{hint}"
+        )
+    if array.shape[-1] < 2:
+        raise ValueError(f"{name} must have at least 2 nodes, but has {array.shape[-1]}.")
+    check_limit(name + " has {} nodes", array.shape[-1], MAX_NODES, "Use fewer nodes.")
+    return Stack(name, array, nodes)
+
+
+def _is_result(value: object) -> bool:
+    # A frame's columns are attributes too, and could have these names.
+    return hasattr(value, "weights") and hasattr(value, "nodes") and not is_frame(value)
+
+
+def _frame_matrix(frame: Any, name: str) -> tuple[NDArray[Any], Names]:
+    """A frame's matrix, with its rows in the order of its columns if they are labelled."""
+    array, nodes = frame_values(frame, name)
+    index = list(getattr(frame, "index", ())) if len(array) == len(nodes) else []
+    rows = [str(label) for label in index]
+    if any(isinstance(label, str) for label in index) or set(rows) == set(nodes):
+        array = array[order_of(rows, nodes, f"{name}'s rows", f"{name}'s columns")]
+    return array, nodes
+
+
+def aligned(stack: Stack, lead: Stack) -> Stack:
+    """Put `stack`'s nodes in `lead`'s order. Without names on both, position decides."""
+    if stack.nodes and lead.nodes and stack.nodes != lead.nodes:
+        order = np.array(order_of(stack.nodes, lead.nodes, stack.name, lead.name))
+        return replace(stack, array=stack.array[..., order[:, None], order], nodes=lead.nodes)
+    if stack.p != lead.p:
+        raise ValueError(
+            f"{lead.name} has {lead.p} nodes and {stack.name} has {stack.p}; "
+            "networks can be compared only over the same nodes."
+        )
+    return stack
+
+
+def check_weights(stack: Stack, indices: Integers | range, networks: NDArray[Any]) -> bool:
+    """Refuse NaN or infinite weights in `networks`, which are `stack`'s at `indices`.
+
+    Returns whether they are all symmetric and without self-loops.
+    """
+    bad, undirected = inspect_networks(networks)
+    if bad < 0:
+        return undirected
+    network = networks[bad].astype(np.float64)
+    unusable = ~(np.abs(network) <= LARGEST_WEIGHT)
+    between_nodes = unusable & ~np.eye(stack.p, dtype=bool)
+    i, j = np.argwhere(between_nodes if between_nodes.any() else unusable)[0]
+    raise ValueError(
+        f"{stack.label(indices[bad])} has the weight {network[i, j]:g} at "
+        f"({stack.node_label(i)!r}, {stack.node_label(j)!r}). Weights cannot be NaN or infinite, "
+        f"or beyond {LARGEST_WEIGHT:g}; use 0 for an absent edge."
+    )

@@ -1,0 +1,27 @@
+"""Working arrays of vectors, and the packed triangles stored in them."""
+
+from typing import Any
+
+import numpy as np
+
+from netkin.kernels._jit import allocator, step
+from netkin.kernels._simd import VECTOR_BYTES
+from netkin.kernels._types import Vectors
+
+
+@allocator
+def new_vectors(count: int, dtype: Any) -> Vectors:
+    """Allocate `count` uninitialised vectors, none of which straddles two cache lines."""
+    lanes = VECTOR_BYTES // np.empty(0, dtype).itemsize
+    raw = np.empty((count + 1) * lanes, dtype)
+    skip = -np.int64(raw.ctypes.data) % VECTOR_BYTES // raw.itemsize
+    return raw[skip : skip + count * lanes].reshape((count, lanes))
+
+
+@step
+def row_start(i: int) -> int:
+    """Where row `i` starts in a lower triangle packed by rows, diagonal included.
+
+    So `row_start(p)` is the size of a triangle of `p` rows.
+    """
+    return (i * (i + 1)) >> 1

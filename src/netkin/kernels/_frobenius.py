@@ -1,0 +1,77 @@
+"""The Frobenius distance dF between two networks, and the similarity sF."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin.kernels._jit import kernel, reduction, step
+from netkin.kernels._types import Floats, Integers
+
+_ONE_TO_ROUNDING = 1e-6  # Wide enough for matrices that were once float32.
+
+
+@kernel
+def distance(a: NDArray[Any], b: NDArray[Any]) -> float:
+    """Return dF between two `(p, p)` networks, as `netkin.distance` does.
+
+    A NaN or infinite weight gives NaN. Shapes that differ raise `ValueError`.
+    """
+    p = len(a)
+    if p < 2 or a.shape != (p, p) or b.shape != (p, p):
+        raise ValueError("a and b must be square, of the same size, with at least 2 nodes")
+    return _distance(a.ravel(), b.ravel(), p)
+
+
+@kernel
+def similarity(a: NDArray[Any], b: NDArray[Any]) -> float:
+    """Return sF = 1 / (1 + dF) between two `(p, p)` networks; see `distance`."""
+    return 1.0 / (1.0 + distance(a, b))
+
+
+@kernel
+def paired_distances(
+    a: NDArray[Any], in_a: Integers, b: NDArray[Any], in_b: Integers, p: int, out: Floats
+) -> None:
+    """Set `out[k]` to dF between rows `a[in_a[k]]` and `b[in_b[k]]`, which are flat networks."""
+    for k in range(len(out)):
+        out[k] = _distance(a[in_a[k]], b[in_b[k]], p)
+
+
+@step
+def diagonal_counts(diagonal: NDArray[Any]) -> bool:
+    """All ones, or nothing finite, is how a file marks "no self-loops". The rest is data."""
+    all_ones = none_finite = True
+    for i in range(len(diagonal)):
+        value = np.float64(diagonal[i])
+        all_ones = all_ones and abs(value - 1.0) <= _ONE_TO_ROUNDING
+        none_finite = none_finite and not math.isfinite(value)
+        if not (all_ones or none_finite):
+            return True
+    return False
+
+
+@step
+def _distance(a: NDArray[Any], b: NDArray[Any], p: int) -> float:
+    a_counts, b_counts = diagonal_counts(a[:: p + 1]), diagonal_counts(b[:: p + 1])
+    if a_counts and b_counts:
+        total = _squared_difference(a, b)
+    else:
+        total = 0.0
+        for at in range(0, p * p, p + 1):
+            loop_a = np.float64(a[at]) if a_counts else 0.0
+            loop_b = np.float64(b[at]) if b_counts else 0.0
+            total += (loop_a - loop_b) * (loop_a - loop_b)
+            total += _squared_difference(a[at + 1 : at + p + 1], b[at + 1 : at + p + 1])
+    # An infinite distance would pass for a similarity of 0.
+    return math.sqrt(total * 2.0 / p) if total < math.inf else math.nan
+
+
+@reduction
+def _squared_difference(a: NDArray[Any], b: NDArray[Any]) -> float:
+    total = 0.0
+    for k in range(len(a)):
+        difference = float(np.float64(a[k]) - np.float64(b[k]))
+        total += difference * difference
+    return total

@@ -1,0 +1,26 @@
+"""EBICglasso for callers in compiled code."""
+
+import numpy as np
+
+from netkin.kernels._glasso_path import GlassoFits, GlassoSettings, fit_paths
+from netkin.kernels._jit import kernel
+from netkin.kernels._partial_correlation import partial_correlation
+from netkin.kernels._types import Floats
+
+
+@kernel
+def ebic_glasso(corrs: Floats, n: float, settings: GlassoSettings) -> GlassoFits:
+    """Fit an `(m, p, p)` stack of correlation or covariance matrices of `n` rows each.
+
+    Where `status` is `NOT_CONVERGED` the fit is the best that was found. Where it is
+    anything else but `OK`, the weights, penalty and EBIC are NaN.
+    """
+    if not (1.0 < n < np.inf and 0.0 <= settings.gamma < np.inf):
+        raise ValueError("n must be above 1 and gamma at least 0")
+    if not (settings.n_penalties >= 2 and 0.0 < settings.penalty_ratio < 1.0):
+        raise ValueError("n_penalties must be at least 2 and penalty_ratio between 0 and 1")
+    m = len(corrs)
+    weights, status = partial_correlation(corrs)
+    fits = GlassoFits(weights, np.empty(m), np.empty(m, np.int64), np.empty(m), status)
+    fit_paths(corrs, np.full(m, float(n)), settings, fits, np.zeros(1, np.bool_))
+    return fits

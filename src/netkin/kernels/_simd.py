@@ -1,0 +1,223 @@
+"""A SIMD vector type for Numba, so that a solver can run one problem per lane.
+
+Small-matrix algorithms are bound by latency and do not vectorise. Run on many problems in
+lockstep they do, and one source then serves float32 and float64.
+
+Each function's Python body defines its meaning, and runs when the JIT is off. The code under
+it is the same operation in LLVM. Operators work on vectors, and on a vector and a number.
+There is no `+=`: a vector is a value, and with the JIT off NumPy would change it in place.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from netkin.kernels._types import Vector, Vectors
+
+_features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+VECTOR_BYTES = 64 if "+avx512f" in _features else 32
+LANES32 = VECTOR_BYTES // 4
+LANES64 = VECTOR_BYTES // 8
+
+
+class _VectorType(types.Type):
+    def __init__(self, dtype: Any, lanes: int) -> None:
+        self.dtype = dtype
+        self.lanes = lanes
+        super().__init__(name=f"netkin.Vector({dtype}, {lanes})")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: _VectorType) -> None:
+        element = manager.lookup(vector.dtype).get_value_type()
+        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+
+
+def _vector_of(array: Any) -> _VectorType | None:
+    if isinstance(array, types.Array) and array.layout == "C":
+        return _VectorType(array.dtype, VECTOR_BYTES * 8 // array.dtype.bitwidth)
+    return None
+
+
+def _first_vector(*operands: Any) -> _VectorType | None:
+    return next((each for each in operands if isinstance(each, _VectorType)), None)
+
+
+def _mask_of(left: Any, right: Any) -> _VectorType | None:
+    vector = _first_vector(left, right)
+    return None if vector is None else _VectorType(types.boolean, vector.lanes)
+
+
+def _splat(context: Any, builder: Any, value: Any, given: Any, vector: Any) -> Any:
+    """Return a vector as it is, and a number copied to every lane."""
+    if isinstance(given, _VectorType):
+        return value
+    blank = context.get_value_type(vector)(ir.Undefined)
+    number = context.cast(builder, value, given, vector.dtype)
+    first = builder.insert_element(blank, number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), vector.lanes)(None))
+
+
+def _define(function: Any, typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
+    """Teach Numba an operation on one or two operands, of which one may be a number."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = _first_vector(*signature.args)
+        pairs = zip(values, signature.args, strict=True)
+        return emit(builder, *(_splat(context, builder, *pair, vector) for pair in pairs))
+
+    type_callable(function)(lambda context: typer)
+    for operands in (
+        [_VectorType],
+        [_VectorType, _VectorType],
+        [_VectorType, types.Number],
+        [types.Number, _VectorType],
+    ):
+        lower_builtin(function, *operands)(lower)
+
+
+def _unary(function: Any, emit: Callable[..., Any]) -> None:
+    _define(function, lambda value: _first_vector(value), emit)
+
+
+def _binary(function: Any, emit: Callable[..., Any]) -> None:
+    _define(function, lambda left, right: _first_vector(left, right), emit)
+
+
+def _arithmetic(instruction: str) -> Callable[..., Any]:
+    # "contract" allows fused multiply-add and nothing else.
+    return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"])
+
+
+def _comparison(symbol: str) -> Callable[..., Any]:
+    return lambda builder, a, b: builder.fcmp_ordered(symbol, a, b)
+
+
+def _intrinsic(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, value: Any) -> Any:
+        vector = value.type
+        full_name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
+        signature = ir.FunctionType(vector, [vector])
+        declared = cgutils.get_or_insert_function(builder.module, signature, full_name)
+        return builder.call(declared, [value])
+
+    return emit
+
+
+_binary(operator.add, _arithmetic("fadd"))
+_binary(operator.sub, _arithmetic("fsub"))
+_binary(operator.mul, _arithmetic("fmul"))
+_binary(operator.truediv, _arithmetic("fdiv"))
+for _function, _symbol in ((operator.lt, "<"), (operator.gt, ">"), (operator.eq, "==")):
+    _define(_function, _mask_of, _comparison(_symbol))
+_binary(operator.and_, lambda builder, a, b: builder.and_(a, b))
+_unary(operator.invert, lambda builder, mask: builder.not_(mask))
+_unary(operator.neg, lambda builder, value: builder.fneg(value))
+_unary(abs, _intrinsic("fabs"))
+
+
+def sqrt(value: Vector) -> Vector:
+    """Square root of each lane."""
+    return np.sqrt(value)
+
+
+def log(value: Vector) -> Vector:
+    """Natural logarithm of each lane. Slow: it is a library call per lane."""
+    return np.log(value)
+
+
+def minimum(a: Vector, b: Vector | float) -> Vector:
+    """The smaller value in each lane; `b` if either is NaN."""
+    return np.where(a < b, a, b)
+
+
+def maximum(a: Vector, b: Vector | float) -> Vector:
+    """The larger value in each lane; `b` if either is NaN."""
+    return np.where(a > b, a, b)
+
+
+def any_lane(mask: Vector) -> bool:
+    """Whether the mask holds in at least one lane."""
+    return bool(mask.any())
+
+
+def _emit_any_lane(builder: Any, mask: Any) -> Any:
+    bits = ir.IntType(mask.type.count)
+    return builder.icmp_unsigned("!=", builder.bitcast(mask, bits), bits(0))
+
+
+_unary(sqrt, _intrinsic("sqrt"))
+_unary(log, _intrinsic("log"))
+_binary(minimum, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+_binary(maximum, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_define(any_lane, lambda mask: types.boolean, _emit_any_lane)
+
+
+def where(mask: Vector, a: Vector | float, b: Vector | float) -> Vector:
+    """`a` where the mask holds and `b` elsewhere. One of them may be a number."""
+    return np.where(mask, a, b)
+
+
+type_callable(where)(lambda context: lambda mask, a, b: _first_vector(a, b))
+
+
+@lower_builtin(where, _VectorType, types.Any, types.Any)
+def _lower_where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    pairs = zip(values[1:], signature.args[1:], strict=True)
+    choices = [_splat(context, builder, *pair, signature.return_type) for pair in pairs]
+    return builder.select(values[0], *choices)
+
+
+def splat(like: Vectors, value: float) -> Vector:
+    """A vector with the dtype of the array `like`, and `value` in every lane."""
+    return np.full(VECTOR_BYTES // like.itemsize, value, like.dtype)
+
+
+type_callable(splat)(lambda context: lambda like, value: _vector_of(like))
+
+
+@lower_builtin(splat, types.Array, types.Number)
+def _lower_splat(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return _splat(context, builder, values[1], signature.args[1], signature.return_type)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    vector = context.get_value_type(_vector_of(signature.args[0]))
+    return builder.gep(builder.bitcast(array.data, vector.as_pointer()), [values[1]], inbounds=True)
+
+
+def load(array: Vectors, index: int) -> Vector:
+    """Read the `index`-th vector of a C-ordered array of any shape. Bounds are not checked."""
+    lanes = VECTOR_BYTES // array.itemsize
+    return array.reshape(-1)[index * lanes : (index + 1) * lanes].copy()
+
+
+type_callable(load)(lambda context: lambda array, index: _vector_of(array))
+
+
+@lower_builtin(load, types.Array, types.Integer)
+def _lower_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.load(_address(context, builder, signature, values), align=1)
+
+
+def store(array: Vectors, index: int, value: Vector) -> None:
+    """Write the `index`-th vector of a C-ordered array. Bounds are not checked."""
+    array.reshape(-1)[index * len(value) : (index + 1) * len(value)] = value
+
+
+type_callable(store)(lambda context: lambda array, index, value: types.none)
+
+
+@lower_builtin(store, types.Array, types.Integer, _VectorType)
+def _lower_store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    builder.store(values[2], _address(context, builder, signature, values), align=1)
+    return context.get_dummy_value()

@@ -1,0 +1,1 @@
+"""Psychometric networks: similarity, estimation and the permutation test."""

@@ -1,0 +1,26 @@
+"""Results as pandas frames."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from netkin._core.arrays import Names
+from netkin._core.errors import import_extra
+from netkin.kernels._types import Floats
+
+
+def as_frame(columns: Mapping[str, Any]) -> Any:
+    """A pandas frame of these columns."""
+    return import_extra("pandas", "to_frame()").DataFrame(columns)
+
+
+def edge_frame(weights: Floats, nodes: Names | None) -> Any:
+    """One row per pair of nodes; for a stack, per network (numbered in C order) and pair."""
+    p = weights.shape[-1]
+    names = np.array(nodes) if nodes else np.arange(p)
+    first, second = np.triu_indices(p, 1)
+    edges = weights[..., first, second].reshape(-1, len(first))
+    columns = {"network": np.repeat(np.arange(len(edges)), len(first))} if weights.ndim > 2 else {}
+    columns["a"], columns["b"] = np.tile(names[first], len(edges)), np.tile(names[second], len(edges))
+    return as_frame({**columns, "weight": edges.ravel()})

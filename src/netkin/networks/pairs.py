@@ -1,0 +1,205 @@
+"""How alike two networks are: sF, dF and scor, for one pair or for broadcast stacks."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin._core.arrays import for_kernel
+from netkin._core.errors import warn
+from netkin._core.limits import MAX_NODES, check_result_size
+from netkin._core.options import as_choice
+from netkin._core.parallel import run_chunks
+from netkin._core.stacks import Stack, aligned, as_stack, check_weights
+from netkin.kernels import _frobenius
+from netkin.kernels._edge_correlation import EQUAL_TO_ROUNDING, paired_correlations
+from netkin.kernels._types import Flags, Floats, Integers
+
+_FLOAT64 = np.dtype(np.float64)
+_SUSPECT = 1e50  # A distance this large, or NaN, sends the weights to be checked.
+
+
+def similarity(a: Any, b: Any, *, workers: int | None = None) -> Any:
+    """The similarity sF = 1 / (1 + dF) of Ulitzsch, Khanna, Rhemtulla and Domingue.
+
+    It lies above 0, and is exactly 1 for identical networks. Arguments and result are as for
+    `distance`.
+
+    Examples
+    --------
+    >>> import netkin
+    >>> netkin.similarity([[0, 0.5], [0.5, 0]], [[0, 0.5], [0.25, 0]])
+    0.8
+    """
+    result = distance(a, b, workers=workers)
+    if type(result) is float:
+        return 1.0 / (1.0 + result)
+    result += 1.0
+    return np.reciprocal(result, out=result)
+
+
+def distance(a: Any, b: Any, *, workers: int | None = None) -> Any:
+    """The normalised Frobenius distance dF = ||a - b|| / sqrt(p / 2).
+
+    All entries count, so directed networks and self-loops do. A diagonal of all ones, or with
+    no finite entry, is taken as zero.
+
+    Parameters
+    ----------
+    a, b
+        Networks `(p, p)`, or stacks `(..., p, p)` that broadcast: arrays, frames, results of
+        `estimate` or `ebic_glasso`, or lists of those. Named nodes are matched by name.
+    workers
+        Threads to use; by default, one per available CPU.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        A float for one pair, otherwise an array of the broadcast leading shape.
+
+    Examples
+    --------
+    >>> import netkin
+    >>> netkin.distance([[0, 0.5], [0.5, 0]], [[0, 0.5], [0.25, 0]])
+    0.25
+    """
+    # One plain pair costs less than checking it would. Anything amiss takes the long way.
+    if type(a) is type(b) is np.ndarray and a.dtype is b.dtype is _FLOAT64 and workers is None:
+        shape = a.shape
+        if shape == b.shape and len(shape) == 2 and 1 < shape[0] == shape[1] <= MAX_NODES:
+            result = _frobenius.distance(a, b)
+            if result < _SUSPECT:
+                return result
+    first = as_stack(a, "a")
+    return _map_pairs(_distances, first, aligned(as_stack(b, "b"), first), workers)
+
+
+def edge_correlation(
+    a: Any, b: Any, *, method: str = "pearson", workers: int | None = None
+) -> Any:
+    """The correlation scor between two networks' edge weights, absent edges included.
+
+    It runs over all ordered pairs of distinct nodes. For undirected networks that equals the
+    correlation of the lower triangles; self-loops never count.
+
+    A network whose weights are all equal, such as an empty one, has no variance. Its scor is
+    undefined: the result is NaN, and a `NetkinWarning` says so.
+
+    Parameters
+    ----------
+    a, b, workers
+        As for `distance`.
+    method
+        "pearson", or "spearman" with mid-ranks for ties.
+
+    Examples
+    --------
+    >>> import numpy as np, netkin
+    >>> a = np.array([[0, 0.1, 0.2], [0.1, 0, 0.4], [0.2, 0.4, 0]])
+    >>> netkin.edge_correlation(a, a / 2)
+    1.0
+    """
+    ranked = as_choice("method", method, ("pearson", "spearman")) == "spearman"
+    first = as_stack(a, "a")
+    result = correlate_edges(first, aligned(as_stack(b, "b"), first), ranked, workers)
+    undefined = np.isnan(result)
+    if undefined.any():
+        where = ""
+        if undefined.ndim:
+            index = np.argwhere(undefined)[0].tolist()
+            where = f" for {undefined.sum():,} of {undefined.size:,} pairs, first at {index}"
+        warn(
+            f"scor is undefined (NaN){where}: a network whose edge weights are all equal, "
+            "such as an empty one, has no variance."
+        )
+    return result
+
+
+def correlate_edges(a: Stack, b: Stack, ranked: bool, workers: int | None) -> Any:
+    """`edge_correlation` of aligned stacks, without the warning."""
+
+    def correlations(first: _Side, second: _Side, out: Floats) -> None:
+        for side in (first, second):
+            side.check()
+            if ranked:
+                side.rank()
+        paired_correlations(first.flat, first.rows, second.flat, second.rows, a.p, out)
+
+    return _map_pairs(correlations, a, b, workers, cost=50.0 if ranked else 3.0)
+
+
+class _Side:
+    """One stack's networks for a chunk of pairs: each once, as a row of `flat`."""
+
+    def __init__(self, stack: Stack, wanted: Integers | range) -> None:
+        self.stack = stack
+        dtype = np.float32 if stack.array.dtype == np.float32 else np.float64
+        self.indices: Integers | range
+        if isinstance(wanted, range):
+            self.indices, self.rows = wanted, np.arange(len(wanted))
+            self.networks = stack.chunk(wanted.start, wanted.stop, dtype)
+        else:
+            self.indices, self.rows = np.unique(wanted, return_inverse=True)
+            self.networks = for_kernel(stack.take(self.indices), dtype)
+
+    @property
+    def flat(self) -> NDArray[Any]:
+        return self.networks.reshape(-1, self.stack.p**2)
+
+    def check(self) -> None:
+        check_weights(self.stack, self.indices, self.networks)
+
+    def rank(self) -> None:
+        from scipy.stats import rankdata
+
+        between_nodes = ~np.eye(self.stack.p, dtype=bool)
+        edges = self.networks[:, between_nodes].astype(np.float64)
+        # Rounding must not make ranks: between the two triangles, or among equal weights.
+        largest = np.abs(edges).max(axis=1, keepdims=True, initial=np.finfo(np.float64).tiny)
+        ranks = np.zeros(self.networks.shape)
+        ranks[:, between_nodes] = rankdata(np.rint(edges / largest / EQUAL_TO_ROUNDING), axis=1)
+        self.networks = for_kernel(ranks)
+
+
+def _distances(a: _Side, b: _Side, out: Floats) -> None:
+    _frobenius.paired_distances(a.flat, a.rows, b.flat, b.rows, a.stack.p, out)
+    if not out.max(initial=0.0) < _SUSPECT:  # Checking first would read everything twice.
+        a.check()
+        b.check()
+
+
+def _map_pairs(
+    measure: Callable[[_Side, _Side, Floats], None],
+    a: Stack,
+    b: Stack,
+    workers: int | None,
+    cost: float = 1.0,
+) -> Any:
+    """Apply `measure` to each broadcast pair, without building the broadcast stacks."""
+    try:
+        shape = a.shape if a.shape == b.shape else np.broadcast_shapes(a.shape, b.shape)
+    except ValueError:
+        raise ValueError(
+            f"Stacks of the shapes {a.array.shape} and {b.array.shape} cannot be paired. "
+            "For every network against every other, use netkin.pairwise_similarity."
+        ) from None
+    check_result_size(math.prod(shape))
+    out = np.empty(math.prod(shape))
+
+    def side(stack: Stack, start: int, stop: int) -> _Side:
+        if stack.size == len(out):
+            return _Side(stack, range(start, stop))
+        if stack.size == 1:
+            return _Side(stack, np.zeros(stop - start, np.int64))
+        pair = np.unravel_index(np.arange(start, stop), shape)[-len(stack.shape) :]
+        # Clipping sends every index along a broadcast axis to 0.
+        return _Side(stack, np.ravel_multi_index(pair, stack.shape, mode="clip"))
+
+    def task(start: int, stop: int, _: Flags) -> None:
+        measure(side(a, start, stop), side(b, start, stop), out[start:stop])
+
+    if len(out):
+        run_chunks(task, len(out), seconds_each=cost * (2e-8 + 1e-9 * a.p**2), workers=workers)
+    return out.reshape(shape) if shape else float(out[0])
