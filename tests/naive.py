@@ -96,7 +96,9 @@ def ebic_path(corr, n, gamma=0.5, n_penalties=100, penalty_ratio=0.01, threshold
         if threshold:
             precision[off_diagonal & (abs(precision) < np.log(p * (p - 1) / 2) / np.sqrt(n))] = 0
         eigenvalues = np.linalg.eigvalsh(precision)
-        loss = (corr * precision).sum() - np.log(eigenvalues).sum() if eigenvalues[0] > 0 else np.inf
+        loss = (
+            (corr * precision).sum() - np.log(eigenvalues).sum() if eigenvalues[0] > 0 else np.inf
+        )
         edges = np.count_nonzero(np.tril(precision, -1))
         ebics[index] = n * loss + edges * (np.log(n) + 4 * gamma * np.log(p))
         precisions[index] = precision

@@ -22,7 +22,7 @@ class Sample:
     columns: Names | None
     n_dropped: int = 0
 
-    def list_columns(self, which: Flags) -> str:
+    def list_columns(self, which: Any) -> str:
         """Name some columns for a message, by position if they have no names."""
         found = np.flatnonzero(which).tolist()
         return listing([self.columns[index] for index in found] if self.columns else found)

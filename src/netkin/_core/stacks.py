@@ -41,7 +41,7 @@ class Stack:
         index = ", ".join(str(i) for i in np.unravel_index(flat_index, self.shape))
         return f"{self.name}[{index}]" if self.shape else self.name
 
-    def node_label(self, node: int) -> str | int:
+    def node_label(self, node: int | np.intp) -> str | int:
         """A node's name, or else its position."""
         return self.nodes[node] if self.nodes else int(node)
 

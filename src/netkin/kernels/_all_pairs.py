@@ -1,53 +1,98 @@
 """sF between all pairs of two blocks of networks.
 
-This is a matrix product's loop with `(a - b)**2` in place of `a * b`. Taking differences keeps
-near-identical networks accurate, where `|a|**2 + |b|**2 - 2 a.b` loses half its digits.
+Squared distances come from `|a|**2 + |b|**2 - 2 a.b`, fused with the rest of sF in tiles that
+stay in the cache. That form cancels for near-identical networks, so those pairs are summed
+again as `(a - b)**2`.
+
+The dot product takes three entries with two multiplications, by Winograd's identity
+
+    a0 b0 + a1 b1 = (a0 + b1) (a1 + b0) - a0 a1 - b0 b1
+
+whose last two terms belong to one network each and are summed when it is packed. On
+processors with separate adders, this keeps those as busy as the multipliers.
 
 Networks are packed `(panels, entries, LANES64)`: a panel holds one network per lane.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._buffers import new_vectors
+from netkin.kernels._buffers import new_vectors, vectors_in
 from netkin.kernels._frobenius import diagonal_counts
 from netkin.kernels._jit import kernel, step
-from netkin.kernels._simd import LANES64, load, splat, sqrt, store
+from netkin.kernels._simd import LANES64, any_lane, broadcast, load, splat, sqrt, store, where
 from netkin.kernels._types import Flags, Floats, Vector, Vectors
 
 TILE = 64  # Networks a side.
-PANEL_PAIR = 2 * LANES64  # A packed block is padded with zeros to a multiple of this.
+PANEL_PAIR = 2 * LANES64  # A packed block is padded with empty networks to a multiple of this.
 _TILE_PANELS = TILE // LANES64
 _SEGMENT = 192  # Entries at a time, so that the panels in use stay in the first-level cache.
+# A squared distance below this share of the squared norms has lost over two digits.
+_CANCELLED = 1 / 256
 
 RECTANGLE, SQUARE, CONDENSED = range(3)
+
+_Two: TypeAlias = tuple[Vector, Vector]
+_FourRows: TypeAlias = tuple[_Two, _Two, _Two, _Two]
 
 
 class Block(NamedTuple):
     """Packed networks, and which of the stack they are."""
 
     packed: Floats
+    norms: Floats  # |a|**2
+    offsets: Floats  # |a|**2, and the network's own terms of Winograd's identity
     first: int
     stop: int
 
 
+@step
+def packed_entries(p: int, undirected: bool) -> int:
+    """Numbers in a packed network: a strictly lower triangle or all entries, padded to threes."""
+    return -(-(p * (p - 1) // 2 if undirected else p * p) // 3) * 3
+
+
 @kernel
-def pack_networks(networks: NDArray[Any], undirected: bool, packed: Floats) -> None:
-    """Pack the strictly lower triangles of undirected networks, or else all entries."""
-    p = networks.shape[1]
-    diagonal = np.empty(p)
-    for index in range(len(networks)):
-        panel, lane, entry = index // LANES64, index % LANES64, 0
-        for i in range(p):
-            diagonal[i] = networks[index, i, i]
-            for j in range(i if undirected else p):
-                packed[panel, entry, lane] = networks[index, i, j]
-                entry += 1
-        if not undirected and not diagonal_counts(diagonal):
+def pack_networks(networks: NDArray[Any], first: int, undirected: bool, space: Floats) -> Block:
+    """Pack networks into `space`, which has room for `2 * PANEL_PAIR` more of them."""
+    m, p, _ = networks.shape
+    n_panels, n_entries = -(-m // PANEL_PAIR) * 2, packed_entries(p, undirected)
+    packed = vectors_in(space, n_panels * n_entries).reshape((n_panels, n_entries, LANES64))
+    norms, offsets = np.empty(n_panels * LANES64), np.empty(n_panels * LANES64)
+    diagonal, zero = np.empty(p), splat(packed, 0.0)
+    for number in range(n_panels):
+        panel = packed[number]
+        for entry in range(n_entries):
+            store(panel, entry, zero)
+        for lane in range(min(LANES64, m - number * LANES64)):
+            network, entry = networks[number * LANES64 + lane], 0
             for i in range(p):
-                packed[panel, i * (p + 1), lane] = 0.0
+                diagonal[i], row = network[i, i], panel[entry:]
+                for j in range(i if undirected else p):
+                    row[j, lane] = network[i, j]
+                entry += i if undirected else p
+            if not undirected and not diagonal_counts(diagonal):
+                for i in range(p):
+                    panel[i * (p + 1), lane] = 0.0
+        norm, own = _own_terms(panel)
+        store(norms, number, norm)
+        store(offsets, number, norm + 2.0 * own)
+    return Block(packed, norms, offsets, first, first + m)
+
+
+@step
+def _own_terms(panel: Floats) -> _Two:
+    norm = own = splat(panel, 0.0)
+    for first in range(0, len(panel), _SEGMENT):  # In segments, as long sums lose digits.
+        part_norm = part_own = splat(panel, 0.0)
+        for entry in range(first, min(first + _SEGMENT, len(panel)), 3):
+            a0, a1, a2 = load(panel, entry), load(panel, entry + 1), load(panel, entry + 2)
+            part_norm = part_norm + (a0 * a0 + a1 * a1 + a2 * a2)
+            part_own = part_own + a0 * a1
+        norm, own = norm + part_norm, own + part_own
+    return norm, own
 
 
 @kernel
@@ -77,52 +122,90 @@ def fill_similarities(
                 continue
             if stop[0]:
                 return
-            row_panels = rows.packed[(row - rows.first) // LANES64 :]
-            column_panels = columns.packed[(column - columns.first) // LANES64 :]
-            _sum_squares(row_panels, n_rows, column_panels, n_columns, tile)
-            for k in range(n_rows * _TILE_PANELS):
-                store(tile, k, 1.0 / (1.0 + sqrt(load(tile, k) * factor)))
+            row_at, panel_at = row - rows.first, (column - columns.first) // LANES64
+            n_panels = -(-n_columns // LANES64)
+            row_panels = rows.packed[row_at // LANES64 :]
+            _sum_products(row_panels, n_rows, columns.packed[panel_at:], n_panels, tile)
+            for r in range(n_rows):
+                for panel in range(n_panels):
+                    at = r * _TILE_PANELS + panel
+                    squared = _squared(rows, row_at + r, columns, panel_at + panel, load(tile, at))
+                    store(tile, at, 1.0 / (1.0 + sqrt(squared * factor)))
             _write_tile(values, row, n_rows, column, n_columns, layout, width, out)
 
 
 @step
-def _sum_squares(rows: Floats, n_rows: int, columns: Floats, n_columns: int, tile: Vectors) -> None:
-    """Four rows against two panels at a time: eight sums, enough to keep the processor busy."""
-    n_entries = rows.shape[1]
-    for k in range(len(tile)):
-        store(tile, k, splat(tile, 0.0))
-    for first in range(0, n_entries, _SEGMENT):
-        last = min(first + _SEGMENT, n_entries)
-        for panel in range(0, -(-n_columns // LANES64), 2):
+def _squared(rows: Block, row: int, columns: Block, panel: int, products: Vector) -> Vector:
+    """Squared distances from one network to a panel of them."""
+    squared = (load(columns.offsets, panel) + rows.offsets[row]) - 2.0 * products
+    cancelled = squared < _CANCELLED * (load(columns.norms, panel) + rows.norms[row])
+    if not any_lane(cancelled):
+        return squared
+    ours, theirs = rows.packed[row // LANES64, :, row % LANES64], columns.packed[panel]
+    total = splat(theirs, 0.0)
+    for entry in range(0, len(ours), 3):
+        d0 = load(theirs, entry) - ours[entry]
+        d1 = load(theirs, entry + 1) - ours[entry + 1]
+        d2 = load(theirs, entry + 2) - ours[entry + 2]
+        total = total + (d0 * d0 + d1 * d1 + d2 * d2)
+    return where(cancelled, total, squared)
+
+
+@step
+def _sum_products(rows: Floats, n_rows: int, columns: Floats, n_panels: int, tile: Vectors) -> None:
+    """One panel of rows against two of columns at a time, whose sums fill half the registers."""
+    zero = splat(tile, 0.0)
+    for first in range(0, rows.shape[1], _SEGMENT):
+        last = min(first + _SEGMENT, rows.shape[1])
+        for panel in range(0, n_panels, 2):
             left, right = columns[panel, first:last], columns[panel + 1, first:last]
-            for row in range(0, n_rows, 4):
-                four, lane = rows[row // LANES64, first:last], row % LANES64
-                sum0 = sum1 = sum2 = sum3 = (splat(tile, 0.0), splat(tile, 0.0))
-                for entry in range(len(four)):
-                    pair = (load(left, entry), load(right, entry))
-                    sum0 = _add_squares(sum0, pair, four[entry, lane])
-                    sum1 = _add_squares(sum1, pair, four[entry, lane + 1])
-                    sum2 = _add_squares(sum2, pair, four[entry, lane + 2])
-                    sum3 = _add_squares(sum3, pair, four[entry, lane + 3])
-                at = row * _TILE_PANELS + panel
-                _add_to(tile, at, sum0)
-                _add_to(tile, at + _TILE_PANELS, sum1)
-                _add_to(tile, at + 2 * _TILE_PANELS, sum2)
-                _add_to(tile, at + 3 * _TILE_PANELS, sum3)
+            for row in range(0, n_rows, LANES64):
+                ours = rows[row // LANES64, first:last]
+                upper = lower = ((zero, zero), (zero, zero), (zero, zero), (zero, zero))
+                entry = 0  # With `range`, LLVM spills the sums to memory here.
+                while entry < last - first:
+                    b0 = (load(left, entry), load(right, entry))
+                    b1 = (load(left, entry + 1), load(right, entry + 1))
+                    b2 = (load(left, entry + 2), load(right, entry + 2))
+                    at = entry * LANES64
+                    upper = _add_four_rows(upper, ours, at, b0, b1, b2)
+                    if LANES64 == 8:
+                        lower = _add_four_rows(lower, ours, at + 4, b0, b1, b2)
+                    entry += 3
+                _add_to_tile(tile, row * _TILE_PANELS + panel, upper, first > 0)
+                if LANES64 == 8:
+                    _add_to_tile(tile, (row + 4) * _TILE_PANELS + panel, lower, first > 0)
 
 
 @step
-def _add_squares(
-    sums: tuple[Vector, Vector], pair: tuple[Vector, Vector], value: float
-) -> tuple[Vector, Vector]:
-    left, right = pair[0] - value, pair[1] - value
-    return sums[0] + left * left, sums[1] + right * right
+def _add_four_rows(
+    sums: _FourRows, ours: Floats, at: int, b0: _Two, b1: _Two, b2: _Two
+) -> _FourRows:
+    return (
+        _add_row(sums[0], ours, at, b0, b1, b2),
+        _add_row(sums[1], ours, at + 1, b0, b1, b2),
+        _add_row(sums[2], ours, at + 2, b0, b1, b2),
+        _add_row(sums[3], ours, at + 3, b0, b1, b2),
+    )
 
 
 @step
-def _add_to(tile: Vectors, at: int, sums: tuple[Vector, Vector]) -> None:
-    store(tile, at, load(tile, at) + sums[0])
-    store(tile, at + 1, load(tile, at + 1) + sums[1])
+def _add_row(sums: _Two, ours: Floats, at: int, b0: _Two, b1: _Two, b2: _Two) -> _Two:
+    a0, a1 = broadcast(ours, at), broadcast(ours, at + LANES64)
+    a2 = broadcast(ours, at + 2 * LANES64)
+    return (
+        sums[0] + a2 * b2[0] + (a0 + b1[0]) * (a1 + b0[0]),
+        sums[1] + a2 * b2[1] + (a0 + b1[1]) * (a1 + b0[1]),
+    )
+
+
+@step
+def _add_to_tile(tile: Vectors, at: int, sums: _FourRows, started: bool) -> None:
+    for row in range(4):
+        for half in range(2):
+            place = at + row * _TILE_PANELS + half
+            total = sums[row][half]
+            store(tile, place, total + load(tile, place) if started else total)
 
 
 @step

@@ -13,7 +13,13 @@ from netkin.kernels._types import Vectors
 def new_vectors(count: int, dtype: Any) -> Vectors:
     """Allocate `count` uninitialised vectors, none of which straddles two cache lines."""
     lanes = VECTOR_BYTES // np.empty(0, dtype).itemsize
-    raw = np.empty((count + 1) * lanes, dtype)
+    return vectors_in(np.empty((count + 1) * lanes, dtype), count)
+
+
+@allocator
+def vectors_in(raw: Vectors, count: int) -> Vectors:
+    """`count` aligned vectors inside a flat array that has room for one more."""
+    lanes = VECTOR_BYTES // raw.itemsize
     skip = -np.int64(raw.ctypes.data) % VECTOR_BYTES // raw.itemsize
     return raw[skip : skip + count * lanes].reshape((count, lanes))
 

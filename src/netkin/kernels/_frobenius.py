@@ -45,7 +45,7 @@ def diagonal_counts(diagonal: NDArray[Any]) -> bool:
     all_ones = none_finite = True
     for i in range(len(diagonal)):
         value = np.float64(diagonal[i])
-        all_ones = all_ones and abs(value - 1.0) <= _ONE_TO_ROUNDING
+        all_ones = all_ones and bool(abs(value - 1.0) <= _ONE_TO_ROUNDING)
         none_finite = none_finite and not math.isfinite(value)
         if not (all_ones or none_finite):
             return True

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from netkin.kernels._glasso_path import GlassoFits, GlassoSettings, fit_paths
+from netkin.kernels._glasso_fits import GlassoFits, GlassoSettings
+from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._jit import kernel
 from netkin.kernels._partial_correlation import partial_correlation
 from netkin.kernels._types import Floats

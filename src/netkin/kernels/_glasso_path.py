@@ -1,78 +1,15 @@
 """Choose each matrix's penalty by EBIC: screen in float32, then decide in float64."""
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 
-from netkin.kernels import _status
-from netkin.kernels._buffers import new_vectors, row_start
-from netkin.kernels._glasso_score import score, score_thresholded
-from netkin.kernels._glasso_screen import (
-    BEST_OF_MATRIX,
-    BEST_POSITION,
-    CUT,
-    EDGE_COST,
-    LARGEST_PENALTY,
-    ROWS,
-    Screen,
-    new_screen,
-    screen_paths,
-)
-from netkin.kernels._glasso_solver import Solver, ascend, new_solver, start
-from netkin.kernels._jit import kernel, step
-from netkin.kernels._simd import LANES32, LANES64, load, splat, store, where
-from netkin.kernels._types import Flags, Floats, Integers, Vector, Vectors
-
-# Every returned network meets the optimality conditions this closely.
-TOLERANCE = 1e-9
-# A weight below this cannot be told from a solver's residue, and is no edge.
-_SMALLEST_EDGE = 4.0 * TOLERANCE
-_TINY = 1e-30
-_UNBOUNDED = 2.0  # Two correlations never differ by more.
-
-
-class GlassoSettings(NamedTuple):
-    """The options of `netkin.ebic_glasso`, for compiled code."""
-
-    gamma: float = 0.5
-    n_penalties: int = 100
-    penalty_ratio: float = 0.01
-    threshold: bool = False
-    refit: bool = False
-    max_steps: int = 20_000
-
-
-class GlassoFits(NamedTuple):
-    """A stack of fitted networks; `status` is `OK` where a fit can be used."""
-
-    weights: Floats
-    penalty: Floats
-    n_edges: Integers
-    ebic: Floats
-    status: Integers
-
-
-class _Batch(NamedTuple):
-    """Up to `LANES32` matrices, as the screen's lanes hold them."""
-
-    corr: Floats  # by matrix: a packed triangle
-    settings: Floats  # by matrix, then by the screen's names
-    grid: Floats  # penalties as shares of the largest, ascending
-    offset: Integers  # by lane: where its stretch starts in the grid
-
-
-class _Exact(NamedTuple):
-    """The float64 solver and the problems queued in its lanes."""
-
-    solver: Solver
-    matrix: Integers  # by lane
-    settings: Vectors  # by the screen's names, then by those below
-    targets: Vectors
-    bounds: Vectors  # for refitting
-
-
-_PENALTY, _EBIC, _EDGES, _CONVERGED = range(4, 8)
+from netkin.kernels._buffers import row_start
+from netkin.kernels._glasso_batch import Batch, fill_screen, read_batch
+from netkin.kernels._glasso_exact import decide, new_exact
+from netkin.kernels._glasso_fits import GlassoFits, GlassoSettings
+from netkin.kernels._glasso_screen import new_screen, screen_paths
+from netkin.kernels._jit import kernel
+from netkin.kernels._simd import LANES32
+from netkin.kernels._types import Flags, Floats
 
 
 @kernel
@@ -87,220 +24,21 @@ def fit_paths(
     p, n_penalties = matrices.shape[1], settings.n_penalties
     size = row_start(p)
     screen = new_screen(p, n_penalties)
-    batch = _Batch(
+    batch = Batch(
         np.empty((LANES32, size)),
         np.empty((LANES32, 4)),
         np.empty(n_penalties),
         np.empty(LANES32, np.int64),
     )
-    exact = _Exact(
-        new_solver(p, np.float64),
-        np.empty(LANES64, np.int64),
-        new_vectors(8, np.float64),
-        new_vectors(size, np.float64),
-        new_vectors(size if settings.refit else 1, np.float64),
-    )
+    exact = new_exact(p, settings.refit)
     for index in range(n_penalties):
         batch.grid[index] = settings.penalty_ratio ** (1.0 - index / (n_penalties - 1))
 
     for first in range(0, len(matrices), LANES32):
         count = min(LANES32, len(matrices) - first)
-        _read_batch(matrices, rows, settings.gamma, fits, first, count, batch)
-        length = _fill_screen(batch, count, screen)
+        read_batch(matrices, rows, settings.gamma, fits, first, count, batch)
+        length = fill_screen(batch, count, screen)
         screen_paths(screen, length, settings.threshold, stop)
-        _decide(screen, length, batch, exact, settings, fits, first, count, stop)
+        decide(screen, length, batch, exact, settings, fits, first, count, stop)
         if stop[0]:
             return
-
-
-@step
-def _read_batch(
-    matrices: Floats,
-    rows: Floats,
-    gamma: float,
-    fits: GlassoFits,
-    first: int,
-    count: int,
-    batch: _Batch,
-) -> None:
-    p = matrices.shape[1]
-    for member in range(count):
-        index, largest = first + member, 0.0
-        usable = fits.status[index] == _status.OK
-        corr = batch.corr[member]
-        for i in range(p):
-            # The diagonal is known to be 1, so its place can hold the variable's scale.
-            scale = corr[row_start(i) + i] = 1.0 / math.sqrt(matrices[index, i, i])
-            for j in range(i):
-                value = matrices[index, i, j] * scale * corr[row_start(j) + j] if usable else 0.0
-                corr[row_start(i) + j] = value
-                largest = max(largest, abs(value))
-        for i in range(p):
-            corr[row_start(i) + i] = 1.0
-        batch.settings[member, ROWS] = rows[index]
-        batch.settings[member, EDGE_COST] = math.log(rows[index]) + 4.0 * gamma * math.log(p)
-        batch.settings[member, CUT] = math.log(p * (p - 1) / 2) / math.sqrt(rows[index])
-        batch.settings[member, LARGEST_PENALTY] = max(largest, _TINY)
-        fits.ebic[index] = np.inf if usable else np.nan
-        fits.penalty[index], fits.n_edges[index] = np.nan, 0
-
-
-@step
-def _fill_screen(batch: _Batch, count: int, screen: Screen) -> int:
-    """Give each lane a stretch of a path, and return the stretches' length."""
-    n_penalties = len(batch.grid)
-    stretches = LANES32 // count
-    length = -(-n_penalties // stretches)
-    for lane in range(LANES32):
-        # Lanes that are left over repeat others.
-        member = screen.owner[lane] = lane % count
-        offset = batch.offset[lane] = min(lane // count * length, n_penalties - length)
-        for entry in range(batch.corr.shape[1]):
-            screen.solver.corr[entry, lane] = batch.corr[member, entry]
-        for name in range(4):
-            screen.settings[name, lane] = batch.settings[member, name]
-        largest = batch.settings[member, LARGEST_PENALTY]
-        for position in range(length):
-            screen.penalties[position, lane] = largest * batch.grid[offset + position]
-    return length
-
-
-@step
-def _decide(
-    screen: Screen,
-    length: int,
-    batch: _Batch,
-    exact: _Exact,
-    settings: GlassoSettings,
-    fits: GlassoFits,
-    first: int,
-    count: int,
-    stop: Flags,
-) -> None:
-    """Solve every penalty that the screen could not rule out, then refit on request."""
-    queued = 0
-    # Each lane's favourite goes first, as its exact EBIC often rules out the close rivals,
-    # which go second. The last turn no longer trusts the screen's estimate of the best EBIC.
-    for turn in range(3):
-        for lane in range(LANES32 // count * count):
-            member, favourite = screen.owner[lane], int(screen.best[BEST_POSITION, lane])
-            for position in range(length):
-                best = fits.ebic[first + member]
-                if turn < 2:
-                    best = min(best, screen.best[BEST_OF_MATRIX, lane])
-                if not screen.floor[position, lane] <= best or (turn == 0 and position != favourite):
-                    continue
-                screen.floor[position, lane] = np.nan  # Never queue it again.
-                if fits.status[first + member] not in (_status.OK, _status.NOT_CONVERGED):
-                    continue
-                _queue(batch, member, exact, queued, first)
-                share = batch.grid[batch.offset[lane] + position]
-                penalty = share * batch.settings[member, LARGEST_PENALTY]
-                exact.settings[_PENALTY, queued] = penalty
-                growth = share / batch.grid[batch.offset[lane] + favourite]
-                for entry in range(len(exact.targets)):
-                    guess = screen.best_targets[entry, lane] * growth
-                    exact.solver.dual[entry, queued] = min(max(guess, -penalty), penalty)
-                queued += 1
-                if queued == LANES64:
-                    _solve_queued(exact, queued, settings, fits, stop)
-                    queued = 0
-        if queued > 0 and turn > 0:
-            _solve_queued(exact, queued, settings, fits, stop)
-            queued = 0
-    if settings.refit:
-        for member in range(0, count, LANES64):
-            _refit(batch, member, min(LANES64, count - member), exact, settings, fits, first, stop)
-
-
-@step
-def _queue(batch: _Batch, member: int, exact: _Exact, lane: int, first: int) -> None:
-    exact.matrix[lane] = first + member
-    for entry in range(len(exact.targets)):
-        exact.solver.corr[entry, lane] = batch.corr[member, entry]
-    for name in range(4):
-        exact.settings[name, lane] = batch.settings[member, name]
-
-
-@step
-def _converge(exact: _Exact, queued: int, bounds: Vectors, max_steps: int, stop: Flags) -> None:
-    """Solve the first `queued` lanes, and note which of them converged."""
-    solver, settings = exact.solver, exact.settings
-    for lane in range(LANES64):
-        settings[_CONVERGED, lane] = lane < queued
-    shrinkage = load(settings, _PENALTY) / load(settings, LARGEST_PENALTY)
-    active = start(solver, shrinkage, load(settings, _CONVERGED) > 0.0)
-    residual, _ = ascend(solver, bounds, active, splat(settings, TOLERANCE), max_steps, stop)
-    store(settings, _CONVERGED, where(active & ~(residual > TOLERANCE), splat(settings, 1.0), 0.0))
-
-
-@step
-def _solve_queued(
-    exact: _Exact, queued: int, settings: GlassoSettings, fits: GlassoFits, stop: Flags
-) -> None:
-    """Solve the queued problems, and keep each that is its matrix's best so far."""
-    solver, values = exact.solver, exact.settings
-    _converge(exact, queued, values[_PENALTY : _PENALTY + 1], settings.max_steps, stop)
-    penalty, margin = load(values, _PENALTY), splat(values, _SMALLEST_EDGE)
-    result = score(solver, penalty, margin, exact.targets)
-    if settings.threshold:
-        result = score_thresholded(
-            solver, penalty, splat(values, 0.0), exact.targets, load(values, CUT)
-        )
-    edges: Vector = result.fewest_edges
-    store(values, _EBIC, load(values, ROWS) * result.loss + edges * load(values, EDGE_COST))
-    store(values, _EDGES, edges)
-
-    for lane in range(queued):
-        index, ebic, level = exact.matrix[lane], values[_EBIC, lane], values[_PENALTY, lane]
-        if not values[_CONVERGED, lane]:
-            fits.status[index] = _status.NOT_CONVERGED
-        # As in qgraph, a tie goes to the smaller penalty.
-        if ebic < fits.ebic[index] or (ebic == fits.ebic[index] and level < fits.penalty[index]):
-            fits.ebic[index], fits.n_edges[index] = ebic, int(values[_EDGES, lane])
-            fits.penalty[index] = level if values[LARGEST_PENALTY, lane] > _TINY else 0.0
-            cut = values[CUT, lane] if settings.threshold else 0.0
-            _write_weights(exact, lane, level, cut, fits.weights[index])
-
-
-@step
-def _refit(
-    batch: _Batch,
-    member: int,
-    queued: int,
-    exact: _Exact,
-    settings: GlassoSettings,
-    fits: GlassoFits,
-    first: int,
-    stop: Flags,
-) -> None:
-    """Fit the chosen edges without a penalty: U is 0 on them, and free elsewhere."""
-    for lane in range(queued):
-        _queue(batch, member + lane, exact, lane, first)
-        exact.settings[_PENALTY, lane] = 0.0
-        for i in range(exact.solver.p):
-            for j in range(i + 1):
-                is_edge = fits.weights[exact.matrix[lane], i, j] != 0.0
-                exact.bounds[row_start(i) + j, lane] = 0.0 if is_edge else _UNBOUNDED
-                exact.targets[row_start(i) + j, lane] = 1.0 if is_edge else 0.0
-                exact.solver.dual[row_start(i) + j, lane] = 0.0
-    _converge(exact, queued, exact.bounds, settings.max_steps, stop)
-    for lane in range(queued):
-        index = exact.matrix[lane]
-        if exact.settings[_CONVERGED, lane]:
-            _write_weights(exact, lane, 0.0, 0.0, fits.weights[index])
-        elif fits.status[index] == _status.OK:
-            fits.status[index] = _status.NOT_CONVERGED
-
-
-@step
-def _write_weights(exact: _Exact, lane: int, penalty: float, cut: float, weights: Floats) -> None:
-    """Write the partial correlations of a lane's edges: the entries with targets outside the box."""
-    precision, scale = exact.solver.precision, exact.solver.scale
-    for i in range(exact.solver.p):
-        for j in range(i):
-            entry = precision[row_start(i) + j, lane]
-            is_edge = abs(exact.targets[row_start(i) + j, lane]) > penalty and abs(entry) >= cut
-            weight = -entry * scale[i, lane] * scale[j, lane]
-            weights[i, j] = weights[j, i] = weight if is_edge else 0.0
-        weights[i, i] = 0.0

@@ -20,14 +20,24 @@ from netkin.kernels._buffers import new_vectors, row_start
 from netkin.kernels._glasso_score import score, score_thresholded
 from netkin.kernels._glasso_solver import Solver, ascend, clip, guess_cold, new_solver, start
 from netkin.kernels._jit import allocator, step
-from netkin.kernels._simd import LANES32, any_lane, load, maximum, minimum, splat, sqrt, store, where
+from netkin.kernels._simd import (
+    LANES32,
+    any_lane,
+    load,
+    maximum,
+    minimum,
+    splat,
+    sqrt,
+    store,
+    where,
+)
 from netkin.kernels._types import Flags, Integers, Vector, Vectors
 
 # Sampling noise in an edge is about 1 / sqrt(n); the screen resolves this share of it.
 _TOLERANCE = 0.003
 _FLOAT32_FLOOR = 2e-6
 _MAX_STEPS = 150
-# How far an entry may be from the solution: this many residuals, times the root of the longest step.
+# An entry may be off by this many residuals, times the root of the longest step.
 _MARGIN_SAFETY = 3.0
 # Edges are trusted to persist only between penalties within this factor of each other.
 _SHORT_INTERVAL = 2.0

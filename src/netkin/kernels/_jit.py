@@ -1,5 +1,6 @@
 """The one place that sets Numba's options and its disk cache."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
@@ -34,12 +35,12 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
     Numba watches only the function's own file, so it would serve a caller's old code
     after a callee has changed. It has no public hook for this.
     """
-    cache: Any = cast(Any, FunctionCache)(function)
+    cache: Any = FunctionCache(function)
     if not isinstance(cache._cache_file, IndexDataCacheFile):
         raise TypeError("Numba's cache has an unknown layout")
     # The hash is in the file names too: Numba writes the index before the code, so an
     # interrupted save could otherwise pair a new index with old code.
-    cache._cache_file = cast(Any, IndexDataCacheFile)(
+    cache._cache_file = IndexDataCacheFile(
         cache.cache_path, f"{cache._impl.filename_base}-{_SOURCE_HASH}", _SOURCE_HASH
     )
     return cache
@@ -49,10 +50,9 @@ def kernel(function: Function) -> Function:
     """Compile an entry point: serial, free of the GIL, and cached where that is safe."""
     dispatcher: Any = numba.njit(**_OPTIONS)(function)
     if _SOURCE_HASH is not None:
-        try:
+        # With no writable folder, or an unknown Numba, each process compiles for itself.
+        with contextlib.suppress(RuntimeError, AttributeError, TypeError):
             dispatcher._cache = _disk_cache(function)
-        except (RuntimeError, AttributeError, TypeError):
-            pass  # No writable folder, or another Numba: compile in each process.
     return cast(Function, dispatcher)
 
 
@@ -61,18 +61,18 @@ def step(function: Function) -> Function:
 
     Steps allocate nothing, so they can skip the atomic reference counts of their arrays.
     """
-    return cast(Function, cast(Any, register_jitable)(_nrt=False, **_OPTIONS)(function))
+    return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
 def reduction(function: Function) -> Function:
     """Like `step`, for a sum whose terms may be reordered so that it vectorises."""
     options = _OPTIONS | {"fastmath": {"reassoc", "contract"}}  # These keep NaN and infinity.
-    return cast(Function, cast(Any, register_jitable)(_nrt=False, **options)(function))
+    return register_jitable(_nrt=False, **options)(function)
 
 
 def allocator(function: Function) -> Function:
     """Like `step`, for a function that allocates arrays."""
-    return cast(Function, cast(Any, register_jitable)(**_OPTIONS)(function))
+    return register_jitable(**_OPTIONS)(function)
 
 
 def is_compiled(entry_point: Callable[..., Any]) -> bool:

@@ -10,7 +10,7 @@ There is no `+=`: a vector is a value, and with the JIT off NumPy would change i
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -21,7 +21,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from netkin.kernels._types import Vector, Vectors
 
-_features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_chosen_features = vars(config)["CPU_FEATURES"]
+_features = get_host_cpu_features() if _chosen_features is None else _chosen_features
 VECTOR_BYTES = 64 if "+avx512f" in _features else 32
 LANES32 = VECTOR_BYTES // 4
 LANES64 = VECTOR_BYTES // 8
@@ -38,7 +39,8 @@ class _VectorType(types.Type):
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: _VectorType) -> None:
         element = manager.lookup(vector.dtype).get_value_type()
-        super().__init__(manager, vector, ir.VectorType(element, vector.lanes))
+        llvm_type = ir.VectorType(element, vector.lanes)
+        super().__init__(manager, vector, llvm_type)  # type: ignore[no-untyped-call]
 
 
 def _vector_of(array: Any) -> _VectorType | None:
@@ -66,6 +68,11 @@ def _splat(context: Any, builder: Any, value: Any, given: Any, vector: Any) -> A
     return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), vector.lanes)(None))
 
 
+def _lowers(function: Any, *argument_types: Any) -> Callable[[Callable[..., Any]], object]:
+    """Numba's `lower_builtin`, with a type."""
+    return cast(Callable[[Callable[..., Any]], object], lower_builtin(function, *argument_types))
+
+
 def _define(function: Any, typer: Callable[..., Any], emit: Callable[..., Any]) -> None:
     """Teach Numba an operation on one or two operands, of which one may be a number."""
 
@@ -81,7 +88,7 @@ def _define(function: Any, typer: Callable[..., Any], emit: Callable[..., Any]) 
         [_VectorType, types.Number],
         [types.Number, _VectorType],
     ):
-        lower_builtin(function, *operands)(lower)
+        _lowers(function, *operands)(lower)
 
 
 def _unary(function: Any, emit: Callable[..., Any]) -> None:
@@ -169,7 +176,7 @@ def where(mask: Vector, a: Vector | float, b: Vector | float) -> Vector:
 type_callable(where)(lambda context: lambda mask, a, b: _first_vector(a, b))
 
 
-@lower_builtin(where, _VectorType, types.Any, types.Any)
+@_lowers(where, _VectorType, types.Any, types.Any)
 def _lower_where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     pairs = zip(values[1:], signature.args[1:], strict=True)
     choices = [_splat(context, builder, *pair, signature.return_type) for pair in pairs]
@@ -184,7 +191,7 @@ def splat(like: Vectors, value: float) -> Vector:
 type_callable(splat)(lambda context: lambda like, value: _vector_of(like))
 
 
-@lower_builtin(splat, types.Array, types.Number)
+@_lowers(splat, types.Array, types.Number)
 def _lower_splat(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return _splat(context, builder, values[1], signature.args[1], signature.return_type)
 
@@ -204,9 +211,24 @@ def load(array: Vectors, index: int) -> Vector:
 type_callable(load)(lambda context: lambda array, index: _vector_of(array))
 
 
-@lower_builtin(load, types.Array, types.Integer)
+@_lowers(load, types.Array, types.Integer)
 def _lower_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.load(_address(context, builder, signature, values), align=1)
+
+
+def broadcast(array: Vectors, index: int) -> Vector:
+    """Read the `index`-th number of a C-ordered array into every lane. Bounds are not checked."""
+    return splat(array, array.reshape(-1)[index])
+
+
+type_callable(broadcast)(lambda context: lambda array, index: _vector_of(array))
+
+
+@_lowers(broadcast, types.Array, types.Integer)
+def _lower_broadcast(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    number = builder.load(builder.gep(array.data, [values[1]], inbounds=True))
+    return _splat(context, builder, number, signature.args[0].dtype, signature.return_type)
 
 
 def store(array: Vectors, index: int, value: Vector) -> None:
@@ -217,7 +239,7 @@ def store(array: Vectors, index: int, value: Vector) -> None:
 type_callable(store)(lambda context: lambda array, index, value: types.none)
 
 
-@lower_builtin(store, types.Array, types.Integer, _VectorType)
+@_lowers(store, types.Array, types.Integer, _VectorType)
 def _lower_store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     builder.store(values[2], _address(context, builder, signature, values), align=1)
     return context.get_dummy_value()

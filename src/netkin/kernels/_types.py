@@ -10,6 +10,6 @@ Integers: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 
 # One SIMD register of float32, float64 or booleans.
-Vector: TypeAlias = NDArray[Any]
+Vector: TypeAlias = Any
 # A C-ordered `(count, lanes)` array: `count` vectors.
 Vectors: TypeAlias = NDArray[Any]

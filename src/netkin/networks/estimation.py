@@ -9,7 +9,8 @@ from netkin._core.arrays import Names, for_kernel
 from netkin._core.options import as_choice
 from netkin._core.samples import Sample, as_sample, keep_rows
 from netkin._core.stacks import Stack
-from netkin.kernels._glasso_path import GlassoSettings, fit_paths
+from netkin.kernels._glasso_fits import GlassoSettings
+from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._partial_correlation import SINGULAR, fill_partial_correlations
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.networks.correlations import check_correlation_options, pearson

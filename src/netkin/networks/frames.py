@@ -22,5 +22,8 @@ def edge_frame(weights: Floats, nodes: Names | None) -> Any:
     first, second = np.triu_indices(p, 1)
     edges = weights[..., first, second].reshape(-1, len(first))
     columns = {"network": np.repeat(np.arange(len(edges)), len(first))} if weights.ndim > 2 else {}
-    columns["a"], columns["b"] = np.tile(names[first], len(edges)), np.tile(names[second], len(edges))
+    columns["a"], columns["b"] = (
+        np.tile(names[first], len(edges)),
+        np.tile(names[second], len(edges)),
+    )
     return as_frame({**columns, "weight": edges.ravel()})

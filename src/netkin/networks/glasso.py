@@ -11,7 +11,8 @@ from netkin._core.limits import MAX_PENALTIES
 from netkin._core.options import as_count, as_flag, as_number
 from netkin._core.parallel import run_chunks
 from netkin._core.stacks import Stack
-from netkin.kernels._glasso_path import GlassoFits, GlassoSettings, fit_paths
+from netkin.kernels._glasso_fits import GlassoFits, GlassoSettings
+from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Flags, Floats
 from netkin.networks.frames import edge_frame
@@ -147,7 +148,7 @@ def fit_stack(
     fits = new_fits(stack.size, stack.p)
 
     def task(start: int, stop: int, flag: Flags) -> None:
-        corrs, part = stack.chunk(start, stop), GlassoFits(*(each[start:stop] for each in fits))
+        corrs, part = stack.chunk(start, stop), GlassoFits._make(each[start:stop] for each in fits)
         invert_or_explain(stack, start, corrs, part.weights)
         fit_paths(corrs, rows[start:stop], settings, part, flag)
 
@@ -182,7 +183,9 @@ def _as_rows(n: Any, stack: Stack) -> Floats:
         ) from None
     low, high = rows.min(initial=np.inf), rows.max(initial=2.0)
     if not (low >= 2 and high <= 1e15):
-        raise ValueError(f"n is the number of rows, from 2 to 1e15, not {high if low >= 2 else low:g}.")
+        raise ValueError(
+            f"n is the number of rows, from 2 to 1e15, not {high if low >= 2 else low:g}."
+        )
     if low <= stack.p:
         warn(
             f"n is {low:g}, too small for {stack.p} variables: the network will be empty or "

@@ -76,9 +76,7 @@ def distance(a: Any, b: Any, *, workers: int | None = None) -> Any:
     return _map_pairs(_distances, first, aligned(as_stack(b, "b"), first), workers)
 
 
-def edge_correlation(
-    a: Any, b: Any, *, method: str = "pearson", workers: int | None = None
-) -> Any:
+def edge_correlation(a: Any, b: Any, *, method: str = "pearson", workers: int | None = None) -> Any:
     """The correlation scor between two networks' edge weights, absent edges included.
 
     It runs over all ordered pairs of distinct nodes. For undirected networks that equals the

@@ -10,8 +10,7 @@ from netkin._core.options import as_flag
 from netkin._core.parallel import progress_bar, run_chunks
 from netkin._core.stacks import Stack, aligned, as_stack, check_weights
 from netkin.kernels import _all_pairs
-from netkin.kernels._all_pairs import PANEL_PAIR, TILE, Block
-from netkin.kernels._simd import LANES64, VECTOR_BYTES
+from netkin.kernels._all_pairs import PANEL_PAIR, TILE, Block, pack_networks, packed_entries
 from netkin.kernels._types import Flags, Floats
 
 _BLOCK_ENTRIES = 2**22  # 32 MiB. Two blocks are packed at a time, whatever the stacks' size.
@@ -61,7 +60,10 @@ def pairwise_similarity(
     elif as_flag("condensed", condensed):
         raise ValueError("condensed=True is for one stack against itself; leave out others.")
     else:
-        columns, layout = _at_least_3d(aligned(as_stack(others, "others"), rows)), _all_pairs.RECTANGLE
+        columns, layout = (
+            _at_least_3d(aligned(as_stack(others, "others"), rows)),
+            _all_pairs.RECTANGLE,
+        )
     try:
         leading = np.broadcast_shapes(rows.shape[:-1], columns.shape[:-1])
     except ValueError:
@@ -75,9 +77,13 @@ def pairwise_similarity(
         int(np.prod(shape, dtype=object)), "Use condensed=True, or pass blocks of nets with others."
     )
 
-    undirected = all([_is_undirected(each) for each in ([rows] if others is None else [rows, columns])])
+    undirected = _is_undirected(rows)
+    if others is not None:
+        undirected &= _is_undirected(columns)
     out = np.empty(shape)
-    stacks = [np.broadcast_to(each.array, leading + each.array.shape[-3:]) for each in (rows, columns)]
+    stacks = [
+        np.broadcast_to(each.array, leading + each.array.shape[-3:]) for each in (rows, columns)
+    ]
     for index in np.ndindex(leading):
         _fill(stacks[0][index], stacks[1][index], undirected, layout, out[index], workers, progress)
     return out
@@ -97,16 +103,6 @@ def _is_undirected(stack: Stack) -> bool:
     return undirected
 
 
-def _pack(networks: Floats, first: int, size: int, n_entries: int, undirected: bool) -> Block:
-    networks = networks[first : first + size]
-    padded = -(-len(networks) // PANEL_PAIR) * PANEL_PAIR
-    raw = np.zeros(padded * n_entries + LANES64)
-    skip = -raw.ctypes.data % VECTOR_BYTES // raw.itemsize  # Vectors stay within cache lines.
-    packed = raw[skip : skip + padded * n_entries].reshape(-1, n_entries, LANES64)
-    _all_pairs.pack_networks(networks, undirected, packed)
-    return Block(packed, first, first + len(networks))
-
-
 def _fill(
     nets: Floats,
     others: Floats,
@@ -117,10 +113,16 @@ def _fill(
     progress: bool,
 ) -> None:
     p = nets.shape[-1]
-    n_entries, factor = (p * (p - 1) // 2, 4.0 / p) if undirected else (p * p, 2.0 / p)
+    n_entries, factor = packed_entries(p, undirected), (4.0 if undirected else 2.0) / p
     size = max(1, _BLOCK_ENTRIES // (n_entries * PANEL_PAIR)) * PANEL_PAIR
     within = layout != _all_pairs.RECTANGLE
     flat = out.reshape(-1)
+
+    def pack(networks: Floats, first: int) -> Block:
+        block = networks[first : first + size]
+        # NumPy asks for huge pages, which are several times quicker to touch than Numba's.
+        space = np.empty((len(block) + 2 * PANEL_PAIR) * n_entries)
+        return pack_networks(block, first, undirected, space)
 
     def fill_blocks(rows: Block, columns: Block) -> None:
         def task(start: int, stop: int, flag: Flags) -> None:
@@ -135,10 +137,7 @@ def _fill(
     starts = range(0, len(nets), size)
     with progress_bar(len(starts), progress) as show:
         for done, row in enumerate(starts):
-            rows = _pack(nets, row, size, n_entries, undirected)
+            rows = pack(nets, row)
             for column in range(row if within else 0, len(others), size):
-                if within and column == row:
-                    fill_blocks(rows, rows)
-                else:
-                    fill_blocks(rows, _pack(others, column, size, n_entries, undirected))
+                fill_blocks(rows, rows if within and column == row else pack(others, column))
             show(done + 1)

@@ -7,7 +7,7 @@ import numpy as np
 from netkin._core.arrays import is_frame
 from netkin._core.errors import listing
 from netkin._core.limits import MAX_VARIABLES, check_limit, check_result_size
-from netkin._core.parallel import run_chunks
+from netkin._core.parallel import count_workers, run_chunks
 from netkin._core.stacks import Stack, as_stack
 from netkin.kernels import _status
 from netkin.kernels._partial_correlation import SINGULAR, fill_partial_correlations
@@ -15,6 +15,9 @@ from netkin.kernels._simd import LANES64
 from netkin.kernels._types import Flags, Floats
 
 _SINGULAR_IN_FLOAT32 = 1e-6
+# One matrix per lane stops paying when lanes stay idle, or the matrices outgrow the cache.
+_LAPACK_WHEN_FEW = 120
+_LAPACK_ALWAYS = 600
 
 
 def partial_correlation(cov: Any, *, workers: int | None = None) -> Any:
@@ -52,10 +55,35 @@ def partial_correlation(cov: Any, *, workers: int | None = None) -> Any:
     def task(start: int, stop: int, _: Flags) -> None:
         invert_or_explain(stack, start, stack.chunk(start, stop), networks[start:stop])
 
-    seconds = 1e-9 * stack.p**2 + 2e-11 * stack.p**3
-    run_chunks(task, stack.size, seconds_each=seconds, multiple=LANES64, workers=workers)
-    networks = networks.reshape(stack.array.shape)
-    return _frame_like(cov, networks) if is_frame(cov) else networks
+    count_workers(workers)
+    if stack.p > _LAPACK_ALWAYS or (stack.p > _LAPACK_WHEN_FEW and stack.size <= LANES64 // 4):
+        for index in range(stack.size):  # In this thread: LAPACK brings its own.
+            if not _invert_with_lapack(stack, index, networks[index]):
+                task(index, index + 1, np.zeros(1, np.bool_))
+    else:
+        seconds = 1e-9 * stack.p**2 + 2e-11 * stack.p**3
+        run_chunks(task, stack.size, seconds_each=seconds, multiple=LANES64, workers=workers)
+    return _frame_like(cov, networks[0]) if is_frame(cov) else networks.reshape(stack.array.shape)
+
+
+def _invert_with_lapack(stack: Stack, index: int, network: Floats) -> bool:
+    """Fill in one plainly sound matrix's network. Any other is the kernel's to judge."""
+    from scipy.linalg import issymmetric, lapack
+
+    cov = stack.chunk(index, index + 1)[0]
+    if not (np.isfinite(cov).all() and (issymmetric(cov) or issymmetric(cov, rtol=1e-9))):
+        return False
+    factor, failed = lapack.dpotrf(cov.T)
+    precision, failed_too = lapack.dpotri(factor, overwrite_c=True)
+    diagonal = np.diag(precision)
+    if failed or failed_too or not (diagonal * np.diag(cov) < 1.0 / _SINGULAR_IN_FLOAT32).all():
+        return False
+    scale = 1.0 / np.sqrt(diagonal)
+    precision *= -scale
+    precision *= scale[:, None]
+    np.add(precision, precision.T, out=network)  # LAPACK fills one triangle.
+    np.fill_diagonal(network, 0.0)
+    return True
 
 
 def _frame_like(frame: Any, network: Floats) -> Any:

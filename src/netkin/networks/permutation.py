@@ -117,7 +117,12 @@ def null_distribution(
 
     seconds = 2.0 * estimator.seconds_per_fit(p) + 1e-9 * n + 2e-11 * n_first * p**2
     run_chunks(
-        task, n_resamples, seconds_each=seconds, multiple=LANES32, workers=workers, progress=progress
+        task,
+        n_resamples,
+        seconds_each=seconds,
+        multiple=LANES32,
+        workers=workers,
+        progress=progress,
     )
     return Null(values, int(has_constant.sum()), int(np.isnan(values[0]).sum()))
 
@@ -152,7 +157,9 @@ def _draw_covariances(
         part = slice(at, at + size)
         splits = np.empty((min(size, m - at), n), np.uint32)
         draw_splits(key, first + at, n_first, paired, splits)
-        split_covariances(pool, splits, n_first, covs[0, part], covs[1, part], has_constant[part], stop)
+        split_covariances(
+            pool, splits, n_first, covs[0, part], covs[1, part], has_constant[part], stop
+        )
         if stop[0]:
             break
     return covs

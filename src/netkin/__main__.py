@@ -1,0 +1,8 @@
+"""`python -m netkin` is the `netkin` command."""
+
+import sys
+
+from netkin.cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,74 @@
+"""Cells of text as numbers."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from netkin._core.errors import listing
+from netkin.kernels._types import Floats
+
+MISSING_WORDS = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!"})
+
+_POINT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+_COMMA = re.compile(r"[+-]?\d*,\d+(e[+-]?\d+)?", re.ASCII)
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_TRUTH = {"true": "1", "false": "0"}
+
+
+def parse_numbers(table: Any, decimal: str | None, missing_codes: Collection[float]) -> Floats:
+    """The table's cells as a `(rows, columns)` array, with NaN for missing ones.
+
+    `decimal` is "." or ","; None takes it from the cells, if they leave no doubt.
+    """
+    # Survey columns hold few distinct cells, so each is parsed once.
+    columns = {name: table[name].factorize() for name in table.columns}
+    distinct = {name: [_tidy(cell) for cell in cells] for name, (_, cells) in columns.items()}
+    if decimal is None:
+        decimal = _decimal_mark([cell for cells in distinct.values() for cell in cells])
+
+    values = np.empty(table.shape)
+    text_columns, example = [], ""
+    for position, (name, (codes, originals)) in enumerate(columns.items()):
+        numbers = [_number(cell, decimal) for cell in distinct[name]]
+        if None in numbers:
+            bad = numbers.index(None)
+            row = table.index[np.argmax(codes == bad)]
+            text_columns.append(name)
+            example = example or f"row {row} has {originals[bad][:40]!r} under {name!r}"
+        else:
+            values[:, position] = np.array(numbers)[codes]
+    if text_columns:
+        raise ValueError(
+            f"Columns with text instead of numbers: {listing(text_columns)} ({example}). "
+            "Correct the cells, or leave the columns out with --exclude or --items."
+        )
+    values[np.isin(values, list(missing_codes))] = np.nan
+    return values
+
+
+def _tidy(cell: str) -> str:
+    cell = cell.strip().lower().replace("\N{MINUS SIGN}", "-")
+    return _TRUTH.get(cell, cell)
+
+
+def _decimal_mark(cells: list[str]) -> str:
+    commas = [cell for cell in cells if "," in cell and _COMMA.fullmatch(cell)]
+    if commas and all(_MAYBE_THOUSANDS.fullmatch(cell) for cell in commas):
+        raise ValueError(
+            f"The comma in {commas[0]!r} could mark decimals or thousands. Give --decimal , "
+            "or save the file without thousands separators."
+        )
+    points = sum("." in cell and bool(_POINT.fullmatch(cell)) for cell in cells) if commas else 0
+    return "," if len(commas) > points else "."
+
+
+def _number(cell: str, decimal: str) -> float | None:
+    if cell in MISSING_WORDS:
+        return np.nan
+    if decimal == ",":
+        if "." in cell:
+            return None
+        cell = cell.replace(",", ".")
+    return float(cell) if _POINT.fullmatch(cell) else None
