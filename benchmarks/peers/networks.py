@@ -71,16 +71,15 @@ def permutations(data, x, y):
 
 
 def glasso(what, kind, m, p, n, target):
-    distinct = sample_correlations(kind, min(m, PEER_ITEMS), p, n, 0)
-    corrs = np.tile(distinct, (m // len(distinct), 1, 1))
+    corrs = sample_correlations(kind, m, p, n, 0)
 
     def run(workers):
         return netkin.ebic_glasso(corrs, n, workers=workers)
 
-    job = {"corrs": distinct, "n": n, "rounds": 20 if m == 1 and p < 50 else 1}
+    job = {"corrs": corrs[:PEER_ITEMS], "n": n, "rounds": 20 if m == 1 and p < 50 else 1}
     seconds = best_seconds(lambda: run(1))[0] / m
     gain = two_thread_gain(run) if m > 1 else None
-    ours = run(1).weights[: len(distinct)]
+    ours = run(1).weights[:PEER_ITEMS]
     return qgraph_row(f"One EBICglasso fit: {what}", target, job, ours, seconds, gain)
 
 

@@ -17,7 +17,7 @@ Names: TypeAlias = tuple[str, ...]
 
 def is_frame(value: object) -> bool:
     """Whether this is a data frame, without importing any frame library."""
-    return not isinstance(value, np.ndarray) and hasattr(value, "columns")
+    return hasattr(type(value), "columns")
 
 
 def real_array(value: Any, name: str) -> NDArray[Any]:

@@ -20,7 +20,9 @@ from netkin.kernels._types import Flags
 # Does items `start` to `stop`, and may give up as soon as the flag's only element is set.
 Task: TypeAlias = Callable[[int, int, Flags], None]
 
-_CHUNK_SECONDS = 0.004
+# In seconds: long enough to hide the Python around a kernel, short enough to share out evenly.
+_SHORTEST_CHUNK, _LONGEST_CHUNK = 0.0004, 0.005
+_FEWEST_CHUNKS = 24
 _INLINE_SECONDS = 0.002
 _POLL_SECONDS = 0.1
 
@@ -50,7 +52,8 @@ def run_chunks(
     earliest chunk's is raised.
     """
     threads = count_workers(workers)
-    size = multiple * max(1, round(_CHUNK_SECONDS / (seconds_each * multiple)))
+    seconds = min(max(total * seconds_each / _FEWEST_CHUNKS, _SHORTEST_CHUNK), _LONGEST_CHUNK)
+    size = multiple * max(1, round(seconds / (seconds_each * multiple)))
     job = _Job(task, total, size)
     if total * seconds_each < _INLINE_SECONDS and progress is False:
         task(0, total, job.stop)

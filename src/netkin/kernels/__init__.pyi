@@ -2,7 +2,6 @@ from ._frobenius import distance as distance
 from ._frobenius import similarity as similarity
 from ._glasso import ebic_glasso as ebic_glasso
 from ._glasso_fits import GlassoFits as GlassoFits
-from ._glasso_fits import GlassoSettings as GlassoSettings
 from ._partial_correlation import partial_correlation as partial_correlation
 from ._status import DIAGONAL_NOT_POSITIVE as DIAGONAL_NOT_POSITIVE
 from ._status import NOT_CONVERGED as NOT_CONVERGED

@@ -97,6 +97,8 @@ def decide(
                 if queued == LANES64:
                     _solve_queued(exact, queued, settings, fits, stop)
                     queued = 0
+                if stop[0]:
+                    return
         if queued > 0 and turn > 0:
             _solve_queued(exact, queued, settings, fits, stop)
             queued = 0
@@ -120,6 +122,8 @@ def _converge(exact: Exact, queued: int, bounds: Vectors, max_steps: int, stop: 
     solver, settings = exact.solver, exact.settings
     for lane in range(LANES64):
         settings[_CONVERGED, lane] = lane < queued
+    if stop[0]:
+        return
     shrinkage = load(settings, _PENALTY) / load(settings, LARGEST_PENALTY)
     active = start(solver, shrinkage, load(settings, _CONVERGED) > 0.0)
     residual, _ = ascend(solver, bounds, active, splat(settings, TOLERANCE), max_steps, stop)
@@ -133,6 +137,8 @@ def _solve_queued(
     """Solve the queued problems, and keep each that is its matrix's best so far."""
     solver, values = exact.solver, exact.settings
     _converge(exact, queued, values[_PENALTY : _PENALTY + 1], settings.max_steps, stop)
+    if stop[0]:
+        return
     penalty, margin = load(values, _PENALTY), splat(values, _SMALLEST_EDGE)
     result = score(solver, penalty, margin, exact.targets)
     if settings.threshold:

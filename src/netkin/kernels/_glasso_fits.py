@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from netkin.kernels._types import Floats, Integers
 
+MAX_STEPS = 20_000  # For one penalty; real data take under a hundred.
+
 
 class GlassoSettings(NamedTuple):
     """The options of `netkin.ebic_glasso`, for compiled code."""
@@ -13,7 +15,7 @@ class GlassoSettings(NamedTuple):
     penalty_ratio: float = 0.01
     threshold: bool = False
     refit: bool = False
-    max_steps: int = 20_000
+    max_steps: int = MAX_STEPS
 
 
 class GlassoFits(NamedTuple):

@@ -39,6 +39,6 @@ def fit_paths(
         read_batch(matrices, rows, settings.gamma, fits, first, count, batch)
         length = fill_screen(batch, count, screen)
         screen_paths(screen, length, settings.threshold, stop)
-        decide(screen, length, batch, exact, settings, fits, first, count, stop)
         if stop[0]:
             return
+        decide(screen, length, batch, exact, settings, fits, first, count, stop)

@@ -107,6 +107,8 @@ def screen_paths(screen: Screen, length: int, threshold: bool, stop: Flags) -> N
         screen.slot_of[position] = slot
         guess_cold(screen.solver, _shrinkage(screen, position), _could_win(screen, position))
         _solve(screen, position, threshold, stop)
+        if stop[0]:
+            return
 
     depth = _push(pending, 0, 0, top, 2)
     while depth > 0 and not stop[0]:
@@ -198,6 +200,8 @@ def _solve(screen: Screen, position: int, threshold: bool, stop: Flags) -> None:
     tolerance = maximum(_TOLERANCE / sqrt(rows), _FLOAT32_FLOOR)
     bounds = screen.penalties[position : position + 1]
     residual, longest = ascend(solver, bounds, active, tolerance, _MAX_STEPS, stop)
+    if stop[0]:
+        return
     margin = _MARGIN_SAFETY * sqrt(longest) * maximum(residual, _FLOAT32_FLOOR)
 
     targets = screen.targets[_kept_at(screen, position) :]

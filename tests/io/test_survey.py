@@ -1,0 +1,150 @@
+import gzip
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import netkin
+from netkin.io import delimited
+from netkin.io.screening import refuse_missing_codes
+from netkin.io.survey import Selection, read_two_groups
+
+CLEAN = "group,mood,sleep\nx,1,2.5\nx,3,\ny,2,1.25\ny,4,3\n"
+EXPECTED = {"x": [[1, 2.5], [3, np.nan]], "y": [[2, 1.25], [4, 3]]}
+R_TABLE = '"group" "mood" "sleep"\n"1" "x" 1 2.5\n"2" "x" 3 NA\n"3" "y" 2 1.25\n"4" "y" 4 3\n'
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="survey.csv", by="group", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_two_groups(path, Selection(by, **options))
+
+    return read
+
+
+def assert_clean(groups):
+    assert list(groups) == ["x", "y"]
+    for label, frame in groups.items():
+        assert list(frame.columns) == ["mood", "sleep"]
+        assert_array_equal(frame, EXPECTED[label])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",\n"),
+        CLEAN.replace("\n", "\n\n,,\n"),
+        CLEAN.replace("3,\n", "3,NA\n"),
+        CLEAN.replace("3,\n", "3,.\n"),
+        CLEAN.replace("group", "GROUP"),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        "Answers by group of people, 2026\n\n" + CLEAN,
+        "Our survey,,\n,,\n" + CLEAN,
+        ",group,mood,sleep\n1,x,1,2.5\n2,x,3,\n3,y,2,1.25\n4,y,4,3\n",
+        R_TABLE,
+    ],
+)
+def test_every_way_of_saving_gives_the_same_groups(read, content):
+    assert_clean(read(content))
+
+
+def test_gzip(read):
+    assert_clean(read(gzip.compress(CLEAN.encode()), "survey.csv.gz"))
+    with pytest.raises(ValueError, match="not a whole gzip file"):
+        read(gzip.compress(CLEAN.encode())[:-9], "survey.csv.gz")
+
+
+def test_typed_names_may_differ_in_case(read):
+    assert_clean(read(CLEAN + "z,word,1\n", groups=["X", "Y"], items=["MOOD", "Sleep "]))
+
+
+def test_labels(read):
+    assert list(read(CLEAN.replace("x", "1.0").replace("y", "2"), groups=["1", "2"])) == ["1", "2"]
+    assert list(read(CLEAN.replace("y", "NA"), groups=["x", "NA"])) == ["x", "NA"]
+    assert list(read(CLEAN.replace("y", "X"), groups=["X", "x"])) == ["X", "x"]
+    with pytest.warns(netkin.NetkinWarning, match="1 rows have no value in 'group'"):
+        assert_clean(read(CLEAN + ",1,1\n"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "holds no table"),
+        ("group,mood,sleep\n", "no rows"),
+        (bytes(range(256)) * 9, "not a text file"),
+        (CLEAN + "y,often,1\n", "row 6 has 'often' under 'mood'"),
+        (CLEAN + "y,inf,1\n", "row 6 has 'inf'"),
+        (CLEAN + "y,1,2,5\n", "Row 6 .* more cells"),
+        (CLEAN.replace("x,1,2.5", "x,1,2,5,7"), "[Rr]ow 2|line 2"),
+        (CLEAN + 'y,"1,2\n', "unclosed quote"),
+        (CLEAN + "X,1,1\n", "'x', 'X', which differ only in case"),
+        (CLEAN + 'y,"1,234",1\n', "decimals or thousands"),
+        (CLEAN + 'y,"1,5",1\n', "row 6 has '1,5'"),
+        (CLEAN.replace("sleep", "mood"), "duplicate columns named 'mood'"),
+        (CLEAN.replace("mood", "person_id"), "identifiers, not answers: 'person_id'"),
+        ("group,no,a\n" + "".join(f"{i % 2},{i},1\n" for i in range(120)), "identifiers.*'no'"),
+        (CLEAN + "y,99,1\n", r"missing answers \(99\) are in 'mood'"),
+    ],
+)
+def test_doubtful_files_are_refused_with_the_cause(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_options_settle_doubts(read):
+    assert_clean(read(CLEAN.replace("3,\n", "3,-9\n"), missing_codes=[-9]))
+    assert read(CLEAN + "y,99,1\n", check_codes=False)["y"].mood.max() == 99
+    assert read("group;a;b\nx;1,234;1\ny;1;2\n", decimal=",")["x"].a[0] == 1.234
+    assert_clean(read(CLEAN.replace("\n", ",note\n"), exclude=["note"]))
+
+
+def test_a_file_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_FILE_BYTES", 500)
+    with pytest.raises(ValueError, match="over the limit"):
+        read(CLEAN * 100)
+    with pytest.raises(ValueError, match="over the limit"):
+        read(gzip.compress(CLEAN.encode() * 100), "survey.csv.gz")
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "codes"),
+    [
+        (1, 6, [7, 8, 8, 9]),
+        (1, 7, [9]),
+        (0, 3, [9]),
+        (1, 5, [-9]),
+        (1, 5, [-1]),
+        (0, 10, [77, 88, 99]),
+    ],
+)
+def test_missing_codes_stand_out(low, high, codes):
+    answers = np.random.default_rng(0).integers(low, high + 1, (600, 4)).astype(float)
+    answers[:12, 1] = np.resize(codes, 12)
+    listed = " ".join(map(str, sorted(set(codes))))
+    with pytest.raises(ValueError, match=rf"\({listed}\) are in 'b'\."):
+        refuse_missing_codes(answers, "abcd")
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, size: rng.integers(0, 11, size),
+        lambda rng, size: rng.integers(1, 10, size),
+        lambda rng, size: rng.integers(-3, 4, size),
+        lambda rng, size: rng.integers(-1, 2, size),
+        lambda rng, size: rng.integers(18, 100, size),
+        lambda rng, size: rng.poisson(2.5, size),
+        lambda rng, size: rng.normal(0, 9, size).round(),
+    ],
+)
+def test_honest_scales_pass(draw):
+    refuse_missing_codes(draw(np.random.default_rng(0), (600, 4)).astype(float), "abcd")

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy.stats import chisquare
+
+from netkin.kernels._random import next_uniform
+from netkin.kernels._splits import draw_splits
+
+KEY = np.random.default_rng(0).integers(2**64, size=4, dtype=np.uint64)
+
+
+def draw(first, count, n_first, n, paired=False):
+    splits = np.empty((count, n), np.uint32)
+    draw_splits(KEY, first, n_first, paired, splits)
+    return splits
+
+
+@pytest.mark.parametrize(("n_first", "paired", "possible"), [(3, False, 56), (4, True, 16)])
+def test_every_split_is_equally_likely(n_first, paired, possible):
+    splits = draw(0, 100_000, n_first, 8, paired)
+    assert (np.sort(splits, axis=1) == np.arange(8)).all()
+    _, which, counts = np.unique(splits, axis=0, return_inverse=True, return_counts=True)
+    assert len(counts) == possible
+    assert chisquare(counts).pvalue > 0.001
+    successive = which[0::2] * possible + which[1::2]
+    assert chisquare(np.bincount(successive.ravel(), minlength=possible**2)).pvalue > 0.001
+
+
+def test_a_split_depends_on_its_number_alone():
+    assert_array_equal(draw(7, 5, 20, 50), draw(0, 12, 20, 50)[7:])
+
+
+def test_the_generator_matches_whole_number_arithmetic():
+    def rotate(word, bits):
+        return (word << bits | word >> 64 - bits) % 2**64
+
+    s, state = [int(word) for word in KEY], tuple(KEY)
+    for _ in range(100):
+        expected = (rotate((s[0] + s[3]) % 2**64, 23) + s[0]) % 2**64
+        shifted = (s[1] << 17) % 2**64
+        for target, source in ((2, 0), (3, 1), (1, 2), (0, 3)):
+            s[target] ^= s[source]
+        s[2], s[3] = s[2] ^ shifted, rotate(s[3], 45)
+        with np.errstate(over="ignore"):
+            uniform, state = next_uniform(state)
+        assert uniform == (expected >> 11) / 2**53
