@@ -83,7 +83,7 @@ def decide(
                 ):
                     continue
                 screen.floor[position, lane] = np.nan  # Never queue it again.
-                if fits.status[first + member] not in (_status.OK, _status.NOT_CONVERGED):
+                if not _is_usable(fits, first + member):
                     continue
                 _queue(batch, member, exact, queued, first)
                 share = batch.grid[batch.offset[lane] + position]
@@ -105,6 +105,12 @@ def decide(
     if settings.refit:
         for member in range(0, count, LANES64):
             _refit(batch, member, min(LANES64, count - member), exact, settings, fits, first, stop)
+
+
+@step
+def _is_usable(fits: GlassoFits, index: int) -> bool:
+    """Whether the matrix passed its checks. The others only fill a lane."""
+    return bool(fits.status[index] == _status.OK or fits.status[index] == _status.NOT_CONVERGED)
 
 
 @step
@@ -185,9 +191,11 @@ def _refit(
     _converge(exact, queued, exact.bounds, settings.max_steps, stop)
     for lane in range(queued):
         index = exact.matrix[lane]
+        if not _is_usable(fits, index):
+            continue
         if exact.settings[_CONVERGED, lane]:
             _write_weights(exact, lane, 0.0, 0.0, fits.weights[index])
-        elif fits.status[index] == _status.OK:
+        else:
             fits.status[index] = _status.NOT_CONVERGED
 
 
