@@ -54,7 +54,14 @@ def test_the_demo_says_that_it_is_simulated(capsys):
     assert json.loads(capsys.readouterr().out)["simulated"] is True
 
 
-def test_compiling_is_announced_once(run_python, tmp_path):
+def test_compiling_is_announced(capsys, monkeypatch):
+    for compiled in (False, True):
+        monkeypatch.setattr("netkin.cli.commands.is_compiled", lambda _, answer=compiled: answer)
+        main(["demo"])
+        assert ("compiling" in capsys.readouterr().err) is not compiled
+
+
+def test_a_cold_cache_is_told_from_a_warm_one(run_python, tmp_path):
     code = """
         from netkin.kernels._jit import is_compiled
         from netkin.kernels._inspection import inspect_networks

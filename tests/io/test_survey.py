@@ -57,6 +57,12 @@ def test_every_way_of_saving_gives_the_same_groups(read, content):
     assert_clean(read(content))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_accents_survive(read, encoding):
+    content = CLEAN.replace("x", "Teë Länä-Voçlégü") + "y,1,2\n" * 50
+    assert list(read(content.encode(encoding))) == ["Teë Länä-Voçlégü", "y"]
+
+
 def test_gzip(read):
     assert_clean(read(gzip.compress(CLEAN.encode()), "survey.csv.gz"))
     with pytest.raises(ValueError, match="not a whole gzip file"):
@@ -80,7 +86,7 @@ def test_labels(read):
     [
         ("", "holds no table"),
         ("group,mood,sleep\n", "no rows"),
-        (bytes(range(256)) * 9, "not a text file"),
+        (bytes(range(256)) * 9, "Save it as"),
         (CLEAN + "y,often,1\n", "row 6 has 'often' under 'mood'"),
         (CLEAN + "y,inf,1\n", "row 6 has 'inf'"),
         (CLEAN + "y,1,2,5\n", "Row 6 .* more cells"),

@@ -10,7 +10,7 @@ POPULATION = as_correlation(ring_model(10, 0.25))
 
 
 def rejection_rates(shift, spread, sizes, standardize, data_sets):
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng([int(10 * shift), int(10 * spread), *sizes])
     rejected = np.zeros(3)
     for _ in range(data_sets):
         x, y = (normal_rows(POPULATION, n, rng) for n in sizes)

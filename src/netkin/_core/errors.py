@@ -32,7 +32,8 @@ def listing(items: Iterable[object]) -> str:
     """Quote items for a message, and cut a long list short."""
     quoted = [repr(item) for item in items]
     hidden = len(quoted) - _MOST_LISTED
-    return ", ".join(quoted[:_MOST_LISTED]) + (f" and {hidden:,} more" if hidden > 0 else "")
+    shown = ", ".join(quoted[:_MOST_LISTED]) or "none"
+    return f"{shown} and {hidden:,} more" if hidden > 0 else shown
 
 
 def import_extra(module: str, feature: str) -> ModuleType:

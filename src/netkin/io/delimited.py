@@ -4,6 +4,8 @@ import csv
 import gzip
 import io
 import itertools
+import math
+import unicodedata
 import zlib
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from typing import Any
 from netkin._core.errors import import_extra, listing
 
 MAX_FILE_BYTES = 2**30
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _HEADER_WITHIN_ROWS = 100
 _HEADER_WITHIN_CHARACTERS = 2**22
@@ -18,7 +21,7 @@ _HEADER_WITHIN_CHARACTERS = 2**22
 
 def fold(text: str) -> str:
     """A name without the differences in case and spacing that typing brings."""
-    return " ".join(text.split()).casefold()
+    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
 
 
 def read_delimited(path: Path, known_column: str) -> Any:
@@ -67,9 +70,14 @@ def _read_text(path: Path) -> str:
         raise ValueError(f"{path} is not a whole gzip file ({error}).") from None
     if too_large or len(content) > MAX_FILE_BYTES:
         raise ValueError(f"{path} is over the limit of 1 GiB. Save only the columns you need.")
-    decoded = import_extra("charset_normalizer", "Reading files").from_bytes(content).best()
+    # A table of digits looks like no language: left free, the library garbles valid UTF-8.
+    decoded = (
+        import_extra("charset_normalizer", "Reading files")
+        .from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+        .best()
+    )
     if decoded is None:
-        raise ValueError(f"{path} is not a text file. Save it as CSV.")
+        raise ValueError(f"{path} is not a text file in a known encoding. Save it as UTF-8 CSV.")
     return str(decoded)
 
 
