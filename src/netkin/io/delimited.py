@@ -57,8 +57,7 @@ def read_delimited(path: Path, known_column: str) -> Any:
             f"quote ({str(error).rpartition('error: ')[2].strip()})."
         ) from None
     table.index += 1
-    table = table[~_blank_rows(table)]
-    return _name_columns(table, names, path)
+    return _name_columns(table.drop(index=_blank_rows(table)), names, path)
 
 
 def _read_text(path: Path) -> str:
@@ -111,10 +110,10 @@ def _find_header(text: str, known_column: str, path: Path) -> tuple[str, int, li
 
 
 def _blank_rows(table: Any) -> Any:
-    blank = table[0].str.strip() == ""
-    for column in table.columns[1:]:
-        if blank.any():
-            blank[blank] = table.loc[blank, column].str.strip() == ""
+    """Their labels. Each column is read only in the rows that are blank so far."""
+    blank = table.index
+    for column in table.columns:
+        blank = blank[table.loc[blank, column].str.strip() == ""]
     return blank
 
 
