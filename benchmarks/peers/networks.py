@@ -11,7 +11,7 @@ import netkin
 from benchmarks.peers.measure import Row, best_seconds, check_agreement, run_r, two_thread_gain
 from benchmarks.suites.inputs import random_networks, sample_correlations, survey_groups
 from netkin.kernels._splits import draw_splits
-from netkin.networks.correlations import standardized
+from netkin.networks.permutation import group_scores
 
 PEER_ITEMS = 32  # qgraph is timed on this many of a row's matrices or permutations.
 
@@ -31,6 +31,7 @@ def rows():
         for p in (10, 25):
             yield glasso(f"stack, {kind}, p = {p}", kind, 2048, p, 1000, 100)
     yield glasso("stack, one strong factor, p = 20", "one factor", 2048, 20, 1000, 50)
+    yield glasso("stack, a chain with r = 0.9, p = 20", "chain", 512, 20, 1000, 100)
     yield glasso("one matrix, p = 25", "survey", 1, 25, 2000, 15)
     yield glasso("one matrix, p = 135", "survey", 1, 135, 4000, 10)
     for m, p, target in ((20_000, 10, 6), (10_000, 20, 6), (2000, 50, 3), (64, 300, 1)):
@@ -60,7 +61,7 @@ def permutations(data, x, y):
 
     # R gets the rows that netkin permutes, and the first of the splits that it draws.
     groups = sorted((np.asarray(x, float), np.asarray(y, float)), key=len)
-    pooled = np.concatenate([standardized(group) for group in groups])
+    pooled = np.concatenate([group_scores(group) for group in groups])
     splits = np.empty((PEER_ITEMS, len(pooled)), np.uint32)
     key = np.random.default_rng(0).integers(2**64, size=4, dtype=np.uint64)
     draw_splits(key, 0, len(groups[0]), False, splits)

@@ -47,6 +47,8 @@ def population(kind, p, rng):
         return factor_model(p, rng.uniform(0.7, 0.9, p))
     if kind == "survey":
         return factor_model(p, rng.uniform(0.45, 0.75, p), factors=max(1, p // 5))
+    if kind == "chain":
+        return 0.9 ** np.abs(np.subtract.outer(range(p), range(p)))
     raise ValueError(kind)
 
 

@@ -96,7 +96,9 @@ def test_labels(read):
         (CLEAN + 'y,"1,234",1\n', "decimals or thousands"),
         (CLEAN + 'y,"1,5",1\n', "row 6 has '1,5'"),
         (CLEAN.replace("sleep", "mood"), "duplicate columns named 'mood'"),
-        (CLEAN.replace("mood", "person_id"), "identifiers, not answers: 'person_id'"),
+        (CLEAN.replace("mood", "person_id"), "not answers: 'person_id'"),
+        (CLEAN.replace("mood", "pspwght"), "weights, not answers"),
+        (CLEAN + 'y,1,"a\ny,2,1\ny,3,b"\n', "row 6 .* runs on over the rows"),
         ("group,no,a\n" + "".join(f"{i % 2},{i},1\n" for i in range(120)), "identifiers.*'no'"),
         (CLEAN + "y,99,1\n", r"missing answers \(99\) are in 'mood'"),
     ],
@@ -113,6 +115,13 @@ def test_options_settle_doubts(read):
     assert_clean(read(CLEAN.replace("\n", ",note\n"), exclude=["note"]))
 
 
+def test_a_code_among_a_columns_answers_needs_its_columns_named(read):
+    content = "group,a,b\nx,1,0\nx,9,9\ny,2,10\n"
+    with pytest.raises(ValueError, match="among the answers in 'b'"):
+        read(content, missing_codes=[9])
+    assert_array_equal(read(content, missing_codes=[9], codes_in=["A"])["x"], [[1, 0], [np.nan, 9]])
+
+
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(delimited, "MAX_FILE_BYTES", 500)
     with pytest.raises(ValueError, match="over the limit"):
@@ -126,6 +135,8 @@ def test_a_file_past_the_limit_is_refused(read, monkeypatch):
     [
         (1, 6, [7, 8, 8, 9]),
         (1, 7, [9]),
+        (1, 6, [7, 7, 7, 7, 8, 8, 9]),
+        (0, 2, [-1]),
         (0, 3, [9]),
         (1, 5, [-9]),
         (1, 5, [-1]),
@@ -135,6 +146,7 @@ def test_a_file_past_the_limit_is_refused(read, monkeypatch):
 def test_missing_codes_stand_out(low, high, codes):
     answers = np.random.default_rng(0).integers(low, high + 1, (600, 4)).astype(float)
     answers[:12, 1] = np.resize(codes, 12)
+    answers[:, 2], answers[:, 3] = np.arange(600) % 11, 4 + np.arange(600) % 6  # Other scales.
     listed = " ".join(map(str, sorted(set(codes))))
     with pytest.raises(ValueError, match=rf"\({listed}\) are in 'b'\."):
         refuse_missing_codes(answers, "abcd")
@@ -153,4 +165,6 @@ def test_missing_codes_stand_out(low, high, codes):
     ],
 )
 def test_honest_scales_pass(draw):
-    refuse_missing_codes(draw(np.random.default_rng(0), (600, 4)).astype(float), "abcd")
+    rng = np.random.default_rng(0)
+    answers = np.hstack([draw(rng, (600, 2)), rng.integers(1, 6, (600, 2))])
+    refuse_missing_codes(answers.astype(float), "abcd")

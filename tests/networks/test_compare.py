@@ -43,7 +43,8 @@ def naive_statistics(first, second, constant=((), ())):
 
 
 def z_scores(rows):
-    return (rows - rows.mean(axis=0)) / rows.std(axis=0)
+    deviations, limit = rows - rows.mean(axis=0), 3 * rows.std(axis=0)
+    return deviations / np.sqrt((deviations.clip(-limit, limit) ** 2).mean(axis=0))
 
 
 @pytest.mark.parametrize("standardize", [True, False])
@@ -144,6 +145,12 @@ def test_a_pair_is_dropped_if_either_row_has_a_gap():
     assert [(network.n, network.n_dropped) for network in result.networks] == [(148, 2)] * 2
 
 
+def test_paired_frames_in_different_orders_are_refused():
+    x, y = pd.DataFrame(X[:150]), pd.DataFrame(Y)
+    with pytest.raises(ValueError, match="same index labels in another order"):
+        netkin.compare(x, y[::-1], paired=True)
+
+
 def test_empty_networks_say_that_scor_is_undefined():
     result = netkin.compare(*np.random.default_rng(1).normal(size=(2, 100, 8)), n_resamples=20)
     assert np.isnan(result.edge_correlation)
@@ -169,6 +176,8 @@ def test_results_pickle_and_make_frames():
         ({"n_resamples": 99.5}, "whole number"),
         ({"standardize": "no"}, "True or False"),
         ({"labels": ["a", "a"]}, "two different names"),
+        ({"labels": 3}, "two different names"),
+        ({"rng": -1}, "rng must be"),
     ],
 )
 def test_bad_arguments_are_refused(options, message):

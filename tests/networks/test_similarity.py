@@ -144,6 +144,7 @@ def test_nodes_are_matched_by_name():
         assert_allclose(measure(a, shuffled), measure(A, B))
         assert_allclose(measure(a, unlabelled_rows), measure(A, B))
     assert netkin.pairwise_similarity([b, shuffled])[0, 1] == 1.0
+    assert netkin.similarity([[b, shuffled], [shuffled, b]], b).min() == 1.0
     with pytest.raises(ValueError, match="only a has 'f'; only b has 'z'"):
         netkin.similarity(a, b.rename(index={"f": "z"}, columns={"f": "z"}))
 

@@ -14,7 +14,7 @@ from benchmarks.suites.inputs import sample_correlations
 
 def cells():
     for p in (10, 20):
-        for kind in ("sparse", "dense", "survey", "one factor"):
+        for kind in ("sparse", "dense", "survey", "one factor", "chain"):
             for n in (p + 3, 200, 1000, 10_000):
                 yield kind, p, n
 

@@ -1,6 +1,7 @@
 """Stacks of square matrices: networks, or correlation matrices."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -64,7 +65,7 @@ def as_stack(value: Any, name: str) -> Stack:
         array, nodes = value.weights, value.nodes
     elif is_frame(value):
         array, nodes = _frame_matrix(value, name)
-    elif isinstance(value, list | tuple) and any(_is_result(v) or is_frame(v) for v in value):
+    elif _holds_names(value):
         parts = [as_stack(part, f"{name}[{index}]") for index, part in enumerate(value)]
         lead = next((part for part in parts if part.nodes), parts[0])
         array, nodes = real_array([aligned(part, lead).array for part in parts], name), lead.nodes
@@ -86,6 +87,13 @@ def as_stack(value: Any, name: str) -> Stack:
 def _is_result(value: object) -> bool:
     # A frame's columns are attributes too, and could have these names.
     return hasattr(value, "weights") and hasattr(value, "nodes") and not is_frame(value)
+
+
+def _holds_names(value: object) -> bool:
+    """Whether this is a list, however nested, with a result or a frame in it."""
+    if not isinstance(value, Sequence) or not value or np.isscalar(value[0]):
+        return False
+    return any(_is_result(part) or is_frame(part) or _holds_names(part) for part in value)
 
 
 def _frame_matrix(frame: Any, name: str) -> tuple[NDArray[Any], Names]:

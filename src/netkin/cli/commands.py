@@ -32,6 +32,7 @@ def compare_file(options: Namespace) -> str:
         exclude=options.exclude,
         decimal=options.decimal,
         missing_codes=options.missing_codes,
+        codes_in=options.codes_in,
         check_codes=not options.no_code_check,
     )
     result, seed = _compare(read_two_groups(options.file, selection), options)

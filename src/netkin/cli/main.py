@@ -4,6 +4,7 @@ Nothing heavy is imported here, so that `--help` and usage errors answer at once
 """
 
 import argparse
+import functools
 import os
 import sys
 import warnings
@@ -50,17 +51,12 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
     add("file", type=Path, metavar="FILE", help="CSV or TSV, one row per person; may be gzipped")
     add("--by", required=True, metavar="COLUMN", help="the column that holds the group")
     add("--groups", nargs=2, metavar=("A", "B"), help="needed if there are more than two")
-    add("--items", nargs="+", metavar="COLUMN", help="the variables (default: all other columns)")
-    add("--exclude", nargs="+", default=[], metavar="COLUMN", help="columns to leave out")
+    add_list = functools.partial(add, nargs="+", action="extend", default=[], metavar="COLUMN")
+    add_list("--items", help="the variables (default: all other columns)")
+    add_list("--exclude", help="columns to leave out")
     add("--decimal", choices=".,", metavar="MARK", help=". or , (default: as the numbers show)")
-    add(
-        "--missing-codes",
-        nargs="+",
-        type=float,
-        default=[],
-        metavar="CODE",
-        help="numbers that mean no answer, such as 99",
-    )
+    add_list("--missing-codes", type=float, metavar="CODE", help="numbers that mean no answer")
+    add_list("--codes-in", help="the columns that use those codes (default: all)")
     add("--no-code-check", action="store_true", help="accept answers that look like such codes")
 
 

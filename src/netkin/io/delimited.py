@@ -57,6 +57,8 @@ def read_delimited(path: Path, known_column: str) -> Any:
             f"quote ({str(error).rpartition('error: ')[2].strip()})."
         ) from None
     table.index += 1
+    if len(table) < padded.count("\n"):
+        _refuse_swallowed_rows(table, separator, path)
     return _name_columns(table.drop(index=_blank_rows(table)), names, path)
 
 
@@ -107,6 +109,19 @@ def _find_header(text: str, known_column: str, path: Path) -> tuple[str, int, li
     raise ValueError(
         f"{path} has no column {known_column!r}. Its columns are {listing(candidates[0][2])}."
     )
+
+
+def _refuse_swallowed_rows(table: Any, separator: str, path: Path) -> None:
+    """A stray quote makes one cell of all rows up to the next quote."""
+    separators_a_row = table.shape[1] - 2
+    for column in table.columns:
+        cells = table[column]
+        for row, cell in cells[cells.str.contains("\n", regex=False)].items():
+            if cell.count(separator) >= separators_a_row * cell.count("\n"):
+                raise ValueError(
+                    f"In row {row} of {path}, a cell that starts with a quote ({cell[:20]!r}) "
+                    "runs on over the rows below. Remove the quote, or save the file with quoting."
+                )
 
 
 def _blank_rows(table: Any) -> Any:

@@ -1,7 +1,6 @@
 """Cells of text as numbers."""
 
 import re
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _TRUTH = {"true": "1", "false": "0"}
 
 
-def parse_numbers(table: Any, decimal: str | None, missing_codes: Collection[float]) -> Floats:
+def parse_numbers(table: Any, decimal: str | None) -> Floats:
     """The table's cells as a `(rows, columns)` array, with NaN for missing ones.
 
     `decimal` is "." or ","; None takes it from the cells, if they leave no doubt.
@@ -44,7 +43,6 @@ def parse_numbers(table: Any, decimal: str | None, missing_codes: Collection[flo
             f"Columns with text instead of numbers: {listing(text_columns)} ({example}). "
             "Correct the cells, or leave the columns out with --exclude or --items."
         )
-    values[np.isin(values, list(missing_codes))] = np.nan
     return values
 
 

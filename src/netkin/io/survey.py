@@ -10,7 +10,7 @@ from netkin._core.errors import import_extra, listing, warn
 from netkin._core.limits import MAX_VARIABLES, check_limit
 from netkin.io.delimited import fold, read_delimited
 from netkin.io.numbers import MISSING_WORDS, parse_numbers
-from netkin.io.screening import refuse_identifiers, refuse_missing_codes
+from netkin.io.screening import blank_missing_codes, refuse_identifiers, refuse_missing_codes
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,11 @@ class Selection:
 
     by: str
     groups: Sequence[str] | None = None
-    items: Sequence[str] | None = None
+    items: Sequence[str] = ()
     exclude: Sequence[str] = ()
     decimal: str | None = None
     missing_codes: Sequence[float] = ()
+    codes_in: Sequence[str] = ()
     check_codes: bool = True
 
 
@@ -37,7 +38,9 @@ def read_two_groups(path: Path, selection: Selection) -> dict[str, Any]:
     chosen = _choose_groups(labels, by, selection.groups)
 
     used = labels.isin(chosen)
-    values = parse_numbers(table.loc[used, items], selection.decimal, selection.missing_codes)
+    values = parse_numbers(table.loc[used, items], selection.decimal)
+    coded = [_column(table, name) for name in selection.codes_in]
+    blank_missing_codes(values, items, selection.missing_codes, coded)
     groups = {label: values[(labels[used] == label).to_numpy()] for label in chosen}
     if not selection.items:
         refuse_identifiers(list(groups.values()), items)

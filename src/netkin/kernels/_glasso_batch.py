@@ -8,7 +8,7 @@ import numpy as np
 from netkin.kernels import _status
 from netkin.kernels._buffers import row_start
 from netkin.kernels._glasso_fits import GlassoFits
-from netkin.kernels._glasso_screen import CUT, EDGE_COST, LARGEST_PENALTY, ROWS, Screen
+from netkin.kernels._glasso_screen import CUT, EDGE_COST, LARGEST_PENALTY, N_NUMBERS, ROWS, Screen
 from netkin.kernels._jit import step
 from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Floats, Integers
@@ -20,7 +20,7 @@ class Batch(NamedTuple):
     """Up to `LANES32` matrices, as the screen's lanes hold them."""
 
     corr: Floats  # by matrix: a packed triangle
-    settings: Floats  # by matrix, then by the screen's names
+    numbers: Floats  # by matrix, then by the screen's names
     grid: Floats  # penalties as shares of the largest, ascending
     offset: Integers  # by lane: where its stretch starts in the grid
 
@@ -50,10 +50,10 @@ def read_batch(
                 largest = max(largest, abs(value))
         for i in range(p):
             corr[row_start(i) + i] = 1.0
-        batch.settings[member, ROWS] = rows[index]
-        batch.settings[member, EDGE_COST] = math.log(rows[index]) + 4.0 * gamma * math.log(p)
-        batch.settings[member, CUT] = math.log(p * (p - 1) / 2) / math.sqrt(rows[index])
-        batch.settings[member, LARGEST_PENALTY] = max(largest, TINY)
+        batch.numbers[member, ROWS] = rows[index]
+        batch.numbers[member, EDGE_COST] = math.log(rows[index]) + 4.0 * gamma * math.log(p)
+        batch.numbers[member, CUT] = math.log(p * (p - 1) / 2) / math.sqrt(rows[index])
+        batch.numbers[member, LARGEST_PENALTY] = max(largest, TINY)
         fits.ebic[index] = np.inf if usable else np.nan
         fits.penalty[index], fits.n_edges[index] = np.nan, 0
 
@@ -70,9 +70,9 @@ def fill_screen(batch: Batch, count: int, screen: Screen) -> int:
         offset = batch.offset[lane] = min(lane // count * length, n_penalties - length)
         for entry in range(batch.corr.shape[1]):
             screen.solver.corr[entry, lane] = batch.corr[member, entry]
-        for name in range(4):
-            screen.settings[name, lane] = batch.settings[member, name]
-        largest = batch.settings[member, LARGEST_PENALTY]
+        for name in range(N_NUMBERS):
+            screen.numbers[name, lane] = batch.numbers[member, name]
+        largest = batch.numbers[member, LARGEST_PENALTY]
         for position in range(length):
             screen.penalties[position, lane] = largest * batch.grid[offset + position]
     return length

@@ -6,7 +6,7 @@ from netkin.kernels._buffers import row_start
 from netkin.kernels._glasso_batch import Batch, fill_screen, read_batch
 from netkin.kernels._glasso_exact import decide, new_exact
 from netkin.kernels._glasso_fits import GlassoFits, GlassoSettings
-from netkin.kernels._glasso_screen import new_screen, screen_paths
+from netkin.kernels._glasso_screen import N_NUMBERS, new_screen, screen_paths
 from netkin.kernels._jit import kernel
 from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Flags, Floats
@@ -26,7 +26,7 @@ def fit_paths(
     screen = new_screen(p, n_penalties)
     batch = Batch(
         np.empty((LANES32, size)),
-        np.empty((LANES32, 4)),
+        np.empty((LANES32, N_NUMBERS)),
         np.empty(n_penalties),
         np.empty(LANES32, np.int64),
     )

@@ -52,7 +52,7 @@ class Screen(NamedTuple):
     # Set by the caller, with `solver.corr`:
     owner: Integers  # the matrix in each lane
     penalties: Vectors  # by position along the stretch, ascending
-    settings: Vectors  # by the names below
+    numbers: Vectors  # by the names below
     # Results:
     floor: Vectors  # by position: the EBIC is at least this
     best: Vectors  # by the names below
@@ -64,7 +64,8 @@ class Screen(NamedTuple):
     pending: Integers  # a stack of intervals, three numbers each
 
 
-ROWS, EDGE_COST, CUT, LARGEST_PENALTY = range(4)
+N_NUMBERS = 4  # What is known of each matrix:
+ROWS, EDGE_COST, CUT, LARGEST_PENALTY = range(N_NUMBERS)
 BEST_IN_LANE, BEST_POSITION, BEST_OF_MATRIX = range(3)
 
 
@@ -78,7 +79,7 @@ def new_screen(p: int, n_penalties: int) -> Screen:
         new_solver(p, np.float32),
         np.empty(LANES32, np.int64),
         new_vectors(n_penalties, np.float32),
-        new_vectors(4, np.float32),
+        new_vectors(N_NUMBERS, np.float32),
         new_vectors(n_penalties, np.float32),
         new_vectors(3, np.float32),
         new_vectors(row_start(p), np.float32),
@@ -170,14 +171,14 @@ def _raise_floor(screen: Screen, low: int, high: int) -> None:
             shared = (low_excess > 0.0) & (high_excess > 0.0) & (a * b > 0.0)
             shared = shared & (low_excess + high_excess > _GRAZING * (high_penalty - low_penalty))
             lasting = where(shared, lasting + 1.0, lasting)
-    bound = load(screen.loss_floor, low) + lasting * load(screen.settings, EDGE_COST)
+    bound = load(screen.loss_floor, low) + lasting * load(screen.numbers, EDGE_COST)
     for position in range(low + 1, high):
         store(screen.floor, position, maximum(bound, load(screen.floor, position)))
 
 
 @step
 def _shrinkage(screen: Screen, position: int) -> Vector:
-    return load(screen.penalties, position) / load(screen.settings, LARGEST_PENALTY)
+    return load(screen.penalties, position) / load(screen.numbers, LARGEST_PENALTY)
 
 
 @step
@@ -194,9 +195,9 @@ def _guess_between(screen: Screen, low: int, middle: int, high: int) -> None:
 @step
 def _solve(screen: Screen, position: int, threshold: bool, stop: Flags) -> None:
     """Solve the lanes in which this position could win, and record their bounds."""
-    solver, settings, floor = screen.solver, screen.settings, screen.floor
+    solver, numbers, floor = screen.solver, screen.numbers, screen.floor
     active = start(solver, _shrinkage(screen, position), _could_win(screen, position))
-    rows, penalty = load(settings, ROWS), load(screen.penalties, position)
+    rows, penalty = load(numbers, ROWS), load(screen.penalties, position)
     tolerance = maximum(_TOLERANCE / sqrt(rows), _FLOAT32_FLOOR)
     bounds = screen.penalties[position : position + 1]
     residual, longest = ascend(solver, bounds, active, tolerance, _MAX_STEPS, stop)
@@ -207,11 +208,11 @@ def _solve(screen: Screen, position: int, threshold: bool, stop: Flags) -> None:
     targets = screen.targets[_kept_at(screen, position) :]
     result = score(solver, penalty, margin, targets)
     if threshold:
-        result = score_thresholded(solver, penalty, margin, targets, load(settings, CUT))
+        result = score_thresholded(solver, penalty, margin, targets, load(numbers, CUT))
     # A lane that float32 cannot solve keeps its floor, which leaves it to the exact solver.
     known = active & (residual < 30.0 * tolerance) & (abs(result.loss) < np.inf)
     loss_floor = where(known, rows * (result.loss - result.loss_error), -np.inf)
-    edge_cost = load(settings, EDGE_COST)
+    edge_cost = load(numbers, EDGE_COST)
     lowest = loss_floor + result.fewest_edges * edge_cost
     highest = rows * (result.loss + result.loss_error) + result.most_edges * edge_cost
     store(screen.loss_floor, position, loss_floor)

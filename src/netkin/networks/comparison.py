@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from netkin._core.arrays import is_frame
 from netkin._core.errors import ConvergenceWarning, warn
 from netkin._core.limits import MAX_RESAMPLES
-from netkin._core.options import as_count, as_flag
+from netkin._core.options import as_count, as_flag, as_generator
 from netkin._core.samples import Sample, as_sample, matched
 from netkin._core.stacks import as_stack
 from netkin.networks import summary
@@ -158,7 +159,7 @@ def compare(
     estimator = Estimator.checked(model, correlation, missing, settings)
     n_resamples = as_count("n_resamples", n_resamples, 1, MAX_RESAMPLES)
     paired, standardize = as_flag("paired", paired), as_flag("standardize", standardize)
-    generator = np.random.default_rng(rng)
+    generator = as_generator(rng)
     names = _as_labels(labels)
     first, second = _usable_groups(x, y, None if labels is None else names, paired, estimator)
 
@@ -198,7 +199,7 @@ def compare(
 def _as_labels(labels: Sequence[str] | None) -> tuple[str, str]:
     if labels is None:
         return "x", "y"
-    if isinstance(labels, str) or len(labels) != 2 or str(labels[0]) == str(labels[1]):
+    if np.shape(labels) != (2,) or str(labels[0]) == str(labels[1]):
         raise ValueError(f"labels must be two different names, not {labels!r}.")
     return str(labels[0]), str(labels[1])
 
@@ -213,13 +214,24 @@ def _usable_groups(
     columns = first.columns or second.columns
     keep_first, keep_second = first.is_complete(), second.is_complete()
     if paired:
-        if len(keep_first) != len(keep_second):
-            raise ValueError(
-                f"paired=True needs one row per person in each group, but {names[0]} has "
-                f"{len(keep_first):,} rows and {names[1]} has {len(keep_second):,}."
-            )
+        _check_pairing(x, y, names)
         keep_first = keep_second = keep_first & keep_second
     return (
         estimator.usable_rows(replace(first, columns=columns), keep_first),
         estimator.usable_rows(replace(second, columns=columns), keep_second),
     )
+
+
+def _check_pairing(x: Any, y: Any, names: list[str]) -> None:
+    if len(x) != len(y):
+        raise ValueError(
+            f"paired=True needs one row per person in each group, but {names[0]} has "
+            f"{len(x):,} rows and {names[1]} has {len(y):,}."
+        )
+    # Either the labels or the positions could be the people, so neither is assumed.
+    ours, theirs = (list(getattr(each, "index", ())) if is_frame(each) else [] for each in (x, y))
+    if ours != theirs and set(ours) == set(theirs):
+        raise ValueError(
+            f"{names[0]} and {names[1]} have the same index labels in another order, and rows "
+            "are paired by position. Pass y.loc[x.index] to pair by label, or reset both indexes."
+        )

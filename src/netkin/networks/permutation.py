@@ -21,6 +21,7 @@ STATISTICS = {"max_difference": "greater", "strength": "greater", "similarity": 
 
 # Two fits of the same rows can differ by the solver's tolerance in every edge.
 _TIE_TOLERANCE = 1e-7
+_OUTLIER_SD = 3.0
 _SPLIT_ENTRIES = 2**20  # Row numbers held at a time.
 
 
@@ -127,13 +128,24 @@ def null_distribution(
     return Null(values, int(has_constant.sum()), int(np.isnan(values[0]).sum()))
 
 
+def group_scores(rows: Floats) -> Floats:
+    """One group's columns, centred and divided by a spread that outliers cannot dominate.
+
+    An outlier inflates both its group's standard deviation and its correlations. Dividing by
+    the plain one would shrink it in the pool, and make the null distribution too narrow.
+    """
+    scores = standardized(rows)
+    scores /= np.sqrt(np.minimum(scores * scores, _OUTLIER_SD**2).mean(axis=0))
+    return scores
+
+
 def _pool(first: Floats, second: Floats, standardize: bool) -> Pool:
     answers = np.concatenate([first, second])
     n, p = answers.shape
     values = np.zeros((n, -(-(p + 1) // COLUMN_MULTIPLE) * COLUMN_MULTIPLE))
     if standardize:
-        values[: len(first), :p] = standardized(first)
-        values[len(first) :, :p] = standardized(second)
+        values[: len(first), :p] = group_scores(first)
+        values[len(first) :, :p] = group_scores(second)
     else:
         values[:, :p] = standardized(answers)  # Changes no correlation, and keeps sums accurate.
     values[:, p] = 1.0
