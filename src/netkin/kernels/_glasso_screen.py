@@ -34,7 +34,7 @@ from netkin.kernels._simd import (
 from netkin.kernels._types import Flags, Integers, Vector, Vectors
 
 # Sampling noise in an edge is about 1 / sqrt(n); the screen resolves this share of it.
-_TOLERANCE = 0.003
+_TOLERANCE = 0.005
 _FLOAT32_FLOOR = 2e-6
 _MAX_STEPS = 150
 # An entry may be off by this many residuals, times the root of the longest step.

@@ -28,6 +28,8 @@ from netkin.kernels._sweep import sweep, sweep_size
 from netkin.kernels._types import Flags, Vector, Vectors
 
 _STEPS_AGREE = 0.7
+# A lane that is done would only wait for the others, so it goes on to this share of the tolerance.
+_WHILE_WAITING = 0.03
 _LONGEST_STEP = 1e5
 _CUT_BACK = 0.25
 # A step may give back part of the determinant gained so far, because Barzilai-Borwein steps
@@ -136,12 +138,12 @@ def ascend(
     stride = int(len(bounds) > 1)
     length = splat(bounds, 1.0)
     longest, last_short = length, length
-    credit = splat(bounds, _MOST_CREDIT)
+    credit, agreement = splat(bounds, _MOST_CREDIT), splat(bounds, _STEPS_AGREE)
     steps = 0
     while True:
         residual = _propose(solver, bounds, stride, length)
-        active = active & (residual > tolerance)
-        if not any_lane(active) or steps == max_steps or stop[0]:
+        active = active & (residual > _WHILE_WAITING * tolerance)
+        if not any_lane(active & (residual > tolerance)) or steps == max_steps or stop[0]:
             return residual, longest
         steps += 1
 
@@ -154,7 +156,10 @@ def ascend(
 
         long, short = _accept(solver, accepted)
         # Short steps settle the stiff directions; once the two lengths agree, a long one is safe.
-        adapted = where(short < _STEPS_AGREE * long, minimum(short, last_short), long)
+        # The bar for that drifts, so that neither kind is used for long.
+        go_short = short < agreement * long
+        agreement = where(go_short, agreement * 0.9, agreement * 1.1)
+        adapted = where(go_short, minimum(short, last_short), long)
         adapted = where(short > 0.0, minimum(adapted, _LONGEST_STEP), 1.0)
         last_short = where(accepted & (short > 0.0), short, last_short)
         length = where(accepted, adapted, length * _CUT_BACK)

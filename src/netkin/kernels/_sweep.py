@@ -48,6 +48,10 @@ def sweep(matrix: Vectors, p: int, pivots: Vectors) -> None:
         d0, d1, d2, d3 = corner_pivots
         reciprocals = (1.0 / d0, 1.0 / d1, 1.0 / d2, 1.0 / d3)
 
+        if width == 1:
+            _sweep_one(matrix, p, reciprocals[0])
+            return
+
         for i in range(width, p + 1):
             row = _load_first(matrix, row_start(i), width)
             _store_first(matrix, panel + _BLOCK * i, _BLOCK, _forward(factor, row))
@@ -65,6 +69,21 @@ def sweep(matrix: Vectors, p: int, pivots: Vectors) -> None:
             unit = (zero - int(t == 0), zero - int(t == 1), zero - int(t == 2), zero - int(t == 3))
             solved = _backward(factor, _times(_forward(factor, unit), reciprocals))
             _store_first(matrix, row_start(rest + t) + rest, t + 1, solved)
+
+
+@step
+def _sweep_one(matrix: Vectors, p: int, reciprocal: Vector) -> None:
+    """Sweep a last single pivot, at a quarter of a padded block's arithmetic."""
+    column = row_start(p + 1)
+    for i in range(1, p):
+        store(matrix, column + i, load(matrix, row_start(i)))
+        scaled = load(matrix, column + i) * reciprocal
+        for j in range(1, i + 1):
+            updated = load(matrix, row_start(i) + j) - scaled * load(matrix, column + j)
+            store(matrix, row_start(i - 1) + j - 1, updated)
+    for i in range(1, p):
+        store(matrix, row_start(p - 1) + i - 1, load(matrix, column + i) * reciprocal)
+    store(matrix, row_start(p) - 1, -reciprocal)
 
 
 @step
