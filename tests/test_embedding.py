@@ -55,6 +55,7 @@ def test_a_call_after_fork(run_python):
 @pytest.mark.parametrize(
     "job",
     [
+        "netkin.similarity(rows(5 * n, 1, 30, 30), rows(5 * n, 30, 30), workers=2)",
         "netkin.compare(*rows(2, 500, 20), n_resamples=n**2, workers=1)",
         "netkin.compare(*rows(2, 20 * n, 30), n_resamples=n**2, workers=1)",
         "netkin.ebic_glasso(np.corrcoef(rows(1, 3000, min(n, 600))[0].T), 3000, workers=1)",

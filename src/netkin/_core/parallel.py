@@ -43,6 +43,7 @@ def run_chunks(
     seconds_each: float,
     workers: int | None,
     multiple: int = 1,
+    open_ended: bool = False,
     progress: bool = False,
 ) -> None:
     """Cover items 0 to `total` with calls of `task`, which must accept an empty range.
@@ -50,6 +51,9 @@ def run_chunks(
     Chunks are a multiple of `multiple` items, sized by the rough cost `seconds_each`. They
     never depend on `workers` or on a clock, so results do not either. Of several errors, the
     earliest chunk's is raised.
+
+    The calling thread takes chunks too, unless it has to stay free: to show progress, or to
+    notice Ctrl-C during an `open_ended` task, one chunk of which can run for long.
     """
     threads = count_workers(workers)
     seconds = min(max(total * seconds_each / _FEWEST_CHUNKS, _SHORTEST_CHUNK), _LONGEST_CHUNK)
@@ -62,7 +66,10 @@ def run_chunks(
     threads = max(1, min(threads, -(-total // size)))
     with progress_bar(total, progress) as show, futures.ThreadPoolExecutor(threads) as pool:
         try:
-            running = {pool.submit(job.work) for _ in range(threads)}
+            helps = not (open_ended or progress)
+            running = {pool.submit(job.work) for _ in range(threads - helps)}
+            if helps:
+                job.work()
             while running:
                 running = futures.wait(running, _POLL_SECONDS).not_done
                 show(job.finished)
@@ -81,7 +88,7 @@ class _Job:
         self._lock = threading.Lock()
         self.stop = np.zeros(1, np.bool_)
         self.finished = 0
-        self.errors: dict[int, BaseException] = {}
+        self.errors: dict[int, Exception] = {}
 
     def work(self) -> None:
         done = 0
@@ -94,7 +101,7 @@ class _Job:
             done = min(self._size, self._total - start)
             try:
                 self._task(start, start + done, self.stop)
-            except BaseException as error:
+            except Exception as error:
                 self.errors[start] = error
 
 

@@ -154,7 +154,13 @@ def fit_stack(
 
     seconds = seconds_per_fit(stack.p, settings)
     run_chunks(
-        task, stack.size, seconds_each=seconds, multiple=LANES32, workers=workers, progress=progress
+        task,
+        stack.size,
+        seconds_each=seconds,
+        multiple=LANES32,
+        open_ended=True,
+        workers=workers,
+        progress=progress,
     )
     if fits.status.any():
         failed = np.flatnonzero(fits.status)

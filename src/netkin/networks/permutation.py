@@ -122,6 +122,7 @@ def null_distribution(
         n_resamples,
         seconds_each=seconds,
         multiple=LANES32,
+        open_ended=True,
         workers=workers,
         progress=progress,
     )
