@@ -21,6 +21,7 @@ def rows():
         "simulated, 21 items, n = 2,000 and 1,700", *survey_groups(21, (2000, 1700), 0)
     )
     yield permutations("simulated, 25 items, n = 300 and 500", *survey_groups(25, (300, 500), 0))
+    yield permutations("simulated, 21 items, n = 20,000 each", *survey_groups(21, (20_000,) * 2, 0))
     if "NETKIN_REFERENCE" in os.environ:
         data = Path(os.environ["NETKIN_REFERENCE"], "survey", "data")
         ess = pd.read_csv(data / "ess9_values.csv", index_col="cntry").dropna()

@@ -20,7 +20,7 @@ def new_vectors(count: int, dtype: Any) -> Vectors:
 def vectors_in(raw: Vectors, count: int) -> Vectors:
     """`count` aligned vectors inside a flat array that has room for one more."""
     lanes = VECTOR_BYTES // raw.itemsize
-    skip = -np.int64(raw.ctypes.data) % VECTOR_BYTES // raw.itemsize
+    skip = -int(np.int64(raw.ctypes.data)) % VECTOR_BYTES // raw.itemsize
     return raw[skip : skip + count * lanes].reshape((count, lanes))
 
 

@@ -44,10 +44,10 @@ def split_covariances(
     others there, and the split is marked in `has_constant`.
     """
     p, width = pool.answers.shape[1], pool.values.shape[1]
-    products = np.empty((width, width))
+    sums = np.empty((len(splits), width, width))
+    _sum_products(pool.values, splits, 0, n_first, p + 1, sums, stop)
     for k in range(len(splits)):
-        first, second = splits[k, :n_first], splits[k, n_first:]
-        _sum_products(pool.values, first, p + 1, products, stop)
+        first, second, products = splits[k, :n_first], splits[k, n_first:], sums[k]
         constant = _centre(products, pool.answers, first, firsts[k])
 
         cancelled = False
@@ -58,33 +58,58 @@ def split_covariances(
             variation = products[i, i] - products[p, i] * products[p, i] / len(second)
             cancelled |= variation < _CANCELLED * pool.totals[i, i]
         if cancelled:  # An outlier or a rare answer, all in the first group.
-            _sum_products(pool.values, second, p + 1, products, stop)
+            _sum_products(
+                pool.values,
+                splits[k : k + 1],
+                n_first,
+                splits.shape[1],
+                p + 1,
+                sums[k : k + 1],
+                stop,
+            )
         has_constant[k] = _centre(products, pool.answers, second, seconds[k]) or constant
 
 
 @step
 def _sum_products(
-    values: Floats, rows: NDArray[np.uint32], n_columns: int, products: Floats, stop: Flags
+    values: Floats,
+    splits: NDArray[np.uint32],
+    first: int,
+    last: int,
+    n_columns: int,
+    sums: Floats,
+    stop: Flags,
 ) -> None:
-    """Sum the lower triangle of cross-products, in tiles of eight columns by one vector."""
-    per_row = values.shape[1] // LANES64
-    zero = splat(products, 0.0)
-    for at in range(len(products) * per_row):
-        store(products, at, zero)
-    for start in range(0, len(rows), _ROWS_AT_A_TIME):
+    """Sum each split's cross-products over its rows from position `first` to `last`.
+
+    Splits list rows in memory order, so by advancing together they share the cache.
+    """
+    for at in range(sums.size // LANES64):
+        store(sums, at, splat(sums, 0.0))
+    for start in range(first, last, _ROWS_AT_A_TIME):
         if stop[0]:
             return
-        block = rows[start : start + _ROWS_AT_A_TIME]
-        for i in range(0, n_columns, COLUMN_MULTIPLE):
-            for vector in range(-(-min(i + COLUMN_MULTIPLE, n_columns) // LANES64)):
-                s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = zero
-                for k in range(len(block)):
-                    across, x = load(values[block[k]], vector), values[block[k], i:]
-                    s0, s1 = s0 + across * x[0], s1 + across * x[1]
-                    s2, s3 = s2 + across * x[2], s3 + across * x[3]
-                    s4, s5 = s4 + across * x[4], s5 + across * x[5]
-                    s6, s7 = s6 + across * x[6], s7 + across * x[7]
-                _add_down(products, i * per_row + vector, per_row, (s0, s1, s2, s3, s4, s5, s6, s7))
+        end = min(start + _ROWS_AT_A_TIME, last)
+        for k in range(len(splits)):
+            _add_products(values, splits[k, start:end], n_columns, sums[k])
+
+
+@step
+def _add_products(
+    values: Floats, rows: NDArray[np.uint32], n_columns: int, products: Floats
+) -> None:
+    """Add to the lower triangle of cross-products, in tiles of eight columns by one vector."""
+    per_row = values.shape[1] // LANES64
+    for i in range(0, n_columns, COLUMN_MULTIPLE):
+        for vector in range(-(-min(i + COLUMN_MULTIPLE, n_columns) // LANES64)):
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(products, 0.0)
+            for k in range(len(rows)):
+                across, x = load(values[rows[k]], vector), values[rows[k], i:]
+                s0, s1 = s0 + across * x[0], s1 + across * x[1]
+                s2, s3 = s2 + across * x[2], s3 + across * x[3]
+                s4, s5 = s4 + across * x[4], s5 + across * x[5]
+                s6, s7 = s6 + across * x[6], s7 + across * x[7]
+            _add_down(products, i * per_row + vector, per_row, (s0, s1, s2, s3, s4, s5, s6, s7))
 
 
 @step

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin._core.parallel import run_chunks
-from netkin.kernels._simd import LANES32
+from netkin.kernels._buffers import vectors_in
+from netkin.kernels._simd import LANES32, LANES64
 from netkin.kernels._split_covariances import COLUMN_MULTIPLE, Pool, split_covariances
 from netkin.kernels._splits import draw_splits
 from netkin.kernels._types import Flags, Floats
@@ -22,7 +23,7 @@ STATISTICS = {"max_difference": "greater", "strength": "greater", "similarity": 
 # Two fits of the same rows can differ by the solver's tolerance in every edge.
 _TIE_TOLERANCE = 1e-7
 _OUTLIER_SD = 3.0
-_SPLIT_ENTRIES = 2**20  # Row numbers held at a time.
+_SPLIT_ENTRIES = 2**22  # Row numbers held at a time.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,7 +144,8 @@ def group_scores(rows: Floats) -> Floats:
 def _pool(first: Floats, second: Floats, standardize: bool) -> Pool:
     answers = np.concatenate([first, second])
     n, p = answers.shape
-    values = np.zeros((n, -(-(p + 1) // COLUMN_MULTIPLE) * COLUMN_MULTIPLE))
+    width = -(-(p + 1) // COLUMN_MULTIPLE) * COLUMN_MULTIPLE
+    values = vectors_in(np.zeros(n * width + LANES64), n * width // LANES64).reshape(n, width)
     if standardize:
         values[: len(first), :p] = group_scores(first)
         values[len(first) :, :p] = group_scores(second)
