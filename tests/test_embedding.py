@@ -174,7 +174,7 @@ def test_imports_are_lazy(run_python):
 
 
 def test_imports_run_one_way():
-    layers = ["kernels", "_core", "networks", "io", "cli"]
+    layers = ["kernels", "_core", "networks", "graph", "ergm", "io", "cli"]
     for height, layer in enumerate(layers):
         for source in (PACKAGE / layer).rglob("*.py"):
             for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from netkin._core.errors import listing
+from netkin.kernels._random import Key
 
 
 def as_count(name: str, value: object, low: int, high: float = math.inf) -> int:
@@ -50,3 +51,9 @@ def as_generator(rng: Any) -> np.random.Generator:
         return np.random.default_rng(rng)
     except (TypeError, ValueError) as error:
         raise type(error)(f"rng must be a seed or a NumPy Generator ({error}).") from None
+
+
+def as_key(rng: Any) -> Key:
+    """The key from which kernels derive one random stream for each replicate."""
+    key: Key = as_generator(rng).bit_generator.random_raw(4)
+    return key

@@ -4,15 +4,15 @@ Nothing heavy is imported here, so that `--help` and usage errors answer at once
 """
 
 import argparse
-import functools
 import os
+import pkgutil
 import sys
 import warnings
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NoReturn
 
 from netkin import __version__
+from netkin.cli import graph_arguments, survey_arguments
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,56 +20,14 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"netkin: error: {message}\nSee: {self.prog} --help\n")
 
 
-def _at_least(low: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not text.isdecimal() or int(text) < low:
-            raise argparse.ArgumentTypeError(f"needs a whole number from {low} up, not {text!r}")
-        return int(text)
-
-    return whole_number
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="netkin", description="Compare networks.")
     parser.add_argument("--version", action="version", version=f"netkin {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    about = "compare two groups of a built-in simulated survey"
-    demo = commands.add_parser("demo", help=about, description=about)
-    _add_analysis_options(demo)
-    demo.set_defaults(seed=0)
-
-    about = "compare the networks of two groups in a survey file"
-    compare = commands.add_parser("compare", help=about, description=about)
-    _add_file_options(compare)
-    _add_analysis_options(compare)
+    # Each command sets `run` to the name of a function from its options to its output.
+    survey_arguments.add_commands(commands)
+    graph_arguments.add_commands(commands)
     return parser
-
-
-def _add_file_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("data").add_argument
-    add("file", type=Path, metavar="FILE", help="CSV or TSV, one row per person; may be gzipped")
-    add("--by", required=True, metavar="COLUMN", help="the column that holds the group")
-    add("--groups", nargs=2, metavar=("A", "B"), help="needed if there are more than two")
-    add_list = functools.partial(add, nargs="+", action="extend", default=[], metavar="COLUMN")
-    add_list("--items", help="the variables (default: all other columns)")
-    add_list("--exclude", help="columns to leave out")
-    add("--decimal", choices=".,", metavar="MARK", help=". or , (default: as the numbers show)")
-    add_list("--missing-codes", type=float, metavar="CODE", help="numbers that mean no answer")
-    add_list("--codes-in", help="the columns that use those codes (default: all)")
-    add("--no-code-check", action="store_true", help="accept answers that look like such codes")
-
-
-def _add_analysis_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("analysis").add_argument
-    add("--resamples", type=_at_least(1), default=999, metavar="N", help="permutations (999)")
-    add("--seed", type=_at_least(0), metavar="N", help="makes the permutations repeatable")
-    add("--gamma", type=float, default=0.5, help="the EBIC's preference for few edges (0.5)")
-    add("--threshold", action="store_true", help="drop small edges, as qgraph's option does")
-    add("--refit", action="store_true", help="estimate the chosen edges without a penalty")
-    add("--no-standardize", action="store_true", help="permute raw rows, as NCT does")
-    add("--workers", type=_at_least(1), metavar="N", help="threads (default: all CPUs)")
-    add("--json", action="store_true", help="print one JSON object instead of the report")
 
 
 def _say(kind: str, message: object) -> None:
@@ -80,11 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit code."""
     options = _parser().parse_args(arguments)
     try:
-        from netkin.cli import commands
-
+        run = pkgutil.resolve_name(options.run)
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
-            run = commands.demo if options.command == "demo" else commands.compare_file
             output = run(options)
         # A console that cannot show a name must not cost the user the result.
         encoding = sys.stdout.encoding or "utf-8"

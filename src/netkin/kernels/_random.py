@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from netkin.kernels._jit import step
 
+Key: TypeAlias = NDArray[np.uint64]  # Four random words.
 State: TypeAlias = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 # Every constant is a uint64: mixed with a signed integer, the result would not be one.
@@ -17,8 +18,8 @@ _U = np.uint64
 
 
 @step
-def new_stream(key: NDArray[np.uint64], replicate: int) -> State:
-    """The state of one replicate's stream, from four random words."""
+def new_stream(key: Key, replicate: int) -> State:
+    """The state of one replicate's stream."""
     offset = _U(replicate) * _U(0x9E3779B97F4A7C15)
     return (
         _mix(key[0] + offset),
@@ -29,13 +30,26 @@ def new_stream(key: NDArray[np.uint64], replicate: int) -> State:
 
 
 @step
-def next_uniform(state: State) -> tuple[float, State]:
-    """A number from [0, 1), and the state after it."""
+def next_word(state: State) -> tuple[np.uint64, State]:
+    """64 random bits, and the state after them."""
     s0, s1, s2, s3 = state
     word = _rotate(s0 + s3, _U(23)) + s0
     s2, s3 = s2 ^ s0, s3 ^ s1
-    state = (s0 ^ s3, s1 ^ s2, s2 ^ (s1 << _U(17)), _rotate(s3, _U(45)))
+    return word, (s0 ^ s3, s1 ^ s2, s2 ^ (s1 << _U(17)), _rotate(s3, _U(45)))
+
+
+@step
+def next_uniform(state: State) -> tuple[float, State]:
+    """A number from [0, 1), and the state after it."""
+    word, state = next_word(state)
     return float(np.int64(word >> _U(11))) * 2.0**-53, state
+
+
+@step
+def next_below(state: State, bound: int) -> tuple[int, State]:
+    """A whole number from 0 to `bound` - 1, and the state after it."""
+    uniform, state = next_uniform(state)
+    return int(uniform * bound), state
 
 
 @step

@@ -68,7 +68,7 @@ def _splat(context: Any, builder: Any, value: Any, given: Any, vector: Any) -> A
     return builder.shuffle_vector(first, blank, ir.VectorType(ir.IntType(32), vector.lanes)(None))
 
 
-def _lowers(function: Any, *argument_types: Any) -> Callable[[Callable[..., Any]], object]:
+def lowers(function: Any, *argument_types: Any) -> Callable[[Callable[..., Any]], object]:
     """Numba's `lower_builtin`, with a type."""
     return cast(Callable[[Callable[..., Any]], object], lower_builtin(function, *argument_types))
 
@@ -88,7 +88,7 @@ def _define(function: Any, typer: Callable[..., Any], emit: Callable[..., Any]) 
         [_VectorType, types.Number],
         [types.Number, _VectorType],
     ):
-        _lowers(function, *operands)(lower)
+        lowers(function, *operands)(lower)
 
 
 def _unary(function: Any, emit: Callable[..., Any]) -> None:
@@ -176,7 +176,7 @@ def where(mask: Vector, a: Vector | float, b: Vector | float) -> Vector:
 type_callable(where)(lambda context: lambda mask, a, b: _first_vector(a, b))
 
 
-@_lowers(where, _VectorType, types.Any, types.Any)
+@lowers(where, _VectorType, types.Any, types.Any)
 def _lower_where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     pairs = zip(values[1:], signature.args[1:], strict=True)
     choices = [_splat(context, builder, *pair, signature.return_type) for pair in pairs]
@@ -191,7 +191,7 @@ def splat(like: Vectors, value: float) -> Vector:
 type_callable(splat)(lambda context: lambda like, value: _vector_of(like))
 
 
-@_lowers(splat, types.Array, types.Number)
+@lowers(splat, types.Array, types.Number)
 def _lower_splat(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return _splat(context, builder, values[1], signature.args[1], signature.return_type)
 
@@ -211,7 +211,7 @@ def load(array: Vectors, index: int) -> Vector:
 type_callable(load)(lambda context: lambda array, index: _vector_of(array))
 
 
-@_lowers(load, types.Array, types.Integer)
+@lowers(load, types.Array, types.Integer)
 def _lower_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.load(_address(context, builder, signature, values), align=1)
 
@@ -224,7 +224,7 @@ def broadcast(array: Vectors, index: int) -> Vector:
 type_callable(broadcast)(lambda context: lambda array, index: _vector_of(array))
 
 
-@_lowers(broadcast, types.Array, types.Integer)
+@lowers(broadcast, types.Array, types.Integer)
 def _lower_broadcast(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
     number = builder.load(builder.gep(array.data, [values[1]], inbounds=True))
@@ -239,7 +239,7 @@ def store(array: Vectors, index: int, value: Vector) -> None:
 type_callable(store)(lambda context: lambda array, index, value: types.none)
 
 
-@_lowers(store, types.Array, types.Integer, _VectorType)
+@lowers(store, types.Array, types.Integer, _VectorType)
 def _lower_store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     builder.store(values[2], _address(context, builder, signature, values), align=1)
     return context.get_dummy_value()

@@ -9,13 +9,13 @@ import numpy as np
 
 from netkin._core.arrays import is_frame
 from netkin._core.errors import ConvergenceWarning, warn
+from netkin._core.frames import as_frame
 from netkin._core.limits import MAX_RESAMPLES
 from netkin._core.options import as_count, as_flag, as_generator
 from netkin._core.samples import Sample, as_sample, matched
 from netkin._core.stacks import as_stack
 from netkin.networks import summary
 from netkin.networks.estimation import Estimator, Network
-from netkin.networks.frames import as_frame
 from netkin.networks.glasso import glasso_settings
 from netkin.networks.pairs import correlate_edges
 from netkin.networks.permutation import (

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from netkin._core.arrays import Names, for_kernel
+from netkin._core.frames import edge_frame
 from netkin._core.options import as_choice
 from netkin._core.samples import Sample, as_sample, keep_rows
 from netkin._core.stacks import Stack
@@ -14,7 +15,6 @@ from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._partial_correlation import SINGULAR, fill_partial_correlations
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.networks.correlations import check_correlation_options, pearson
-from netkin.networks.frames import edge_frame
 from netkin.networks.glasso import fit_stack, glasso_settings, new_fits, seconds_per_fit
 from netkin.networks.partial import weakest_direction
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from netkin._core.arrays import Names, real_array
 from netkin._core.errors import ConvergenceWarning, warn
+from netkin._core.frames import edge_frame
 from netkin._core.limits import MAX_PENALTIES
 from netkin._core.options import as_count, as_flag, as_number
 from netkin._core.parallel import run_chunks
@@ -15,7 +16,6 @@ from netkin.kernels._glasso_fits import GlassoFits, GlassoSettings
 from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Flags, Floats
-from netkin.networks.frames import edge_frame
 from netkin.networks.partial import as_covariances, invert_or_explain
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from netkin._core.frames import as_frame
 from netkin._core.parallel import run_chunks
 from netkin.kernels._buffers import vectors_in
 from netkin.kernels._simd import LANES32, LANES64
@@ -14,7 +15,6 @@ from netkin.kernels._splits import draw_splits
 from netkin.kernels._types import Flags, Floats
 from netkin.networks.correlations import standardized
 from netkin.networks.estimation import Estimator
-from netkin.networks.frames import as_frame
 from netkin.networks.pairs import similarity
 
 # Each statistic, and the direction in which it speaks against equal networks.

@@ -1,13 +1,13 @@
 """A comparison in words."""
 
 import math
-import textwrap
 from typing import TYPE_CHECKING
+
+from netkin._core.text import printable, table, wrap
 
 if TYPE_CHECKING:
     from netkin.networks.comparison import Comparison
 
-_WIDTH = 80
 _TEST_TITLES = {
     "max_difference": "Largest edge difference (M)",
     "strength": "Global strength difference (S)",
@@ -21,8 +21,8 @@ _UNEQUAL_SIZES = 2.0
 def report(result: "Comparison") -> str:
     """The variables, the groups, the effect sizes, the tests and any notes."""
     first = result.networks[0]
-    labels = [_printable(label) for label in result.labels]
-    variables = ", ".join(map(_printable, first.nodes)) if first.nodes else "unnamed"
+    labels = [printable(label) for label in result.labels]
+    variables = ", ".join(map(printable, first.nodes)) if first.nodes else "unnamed"
     low, high = result.chance_interval
     scor = "undefined" if math.isnan(result.edge_correlation) else f"{result.edge_correlation:.3f}"
     design = "paired rows" if result.paired else "rows"
@@ -30,8 +30,8 @@ def report(result: "Comparison") -> str:
     decimals = max(3, len(str(result.n_resamples)))  # So that no p-value prints as 0.
     sections = [
         f"{_MODEL_TITLES[first.model]} networks of {labels[0]} and {labels[1]}",
-        _wrap(f"Variables ({len(first.weights)}): {variables}"),
-        _table(
+        wrap(f"Variables ({len(first.weights)}): {variables}"),
+        table(
             [["Group", "n", "Rows dropped", "Edges"]]
             + [
                 [label, str(network.n), str(network.n_dropped), str(network.n_edges)]
@@ -42,7 +42,7 @@ def report(result: "Comparison") -> str:
         f"sF by chance alone       {result.chance_similarity:.3f}"
         f"  (95% of permutations: {low:.3f} to {high:.3f})\n"
         f"Edge correlation (scor)  {scor}",
-        _table(
+        table(
             [["Test", "Statistic", "p-value"]]
             + [
                 [_TEST_TITLES[name], f"{test.statistic:.3f}", f"{test.pvalue:.{decimals}f}"]
@@ -50,7 +50,7 @@ def report(result: "Comparison") -> str:
             ]
         ),
         f"{result.n_resamples:,} permutations of {design}, {scaling}.",
-        *(_wrap(f"Note: {note}") for note in notes(result)),
+        *(wrap(f"Note: {note}") for note in notes(result)),
     ]
     return "\n\n".join(sections)
 
@@ -91,23 +91,4 @@ def failure_note(result: "Comparison") -> str:
         f"In {result.n_failed:,} of {result.n_resamples:,} permutations a network could not be "
         "estimated (a singular matrix, or the solver's cap on steps). They count as extreme, "
         "which can only raise the p-values."
-    )
-
-
-def _printable(text: str) -> str:
-    """Keep a name's line breaks and escape codes from acting on the terminal."""
-    return text if text.isprintable() else repr(text)
-
-
-def _wrap(text: str) -> str:
-    return textwrap.fill(
-        text, _WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
-    )
-
-
-def _table(rows: list[list[str]]) -> str:
-    """The first column flush left, the others flush right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
     )

@@ -1,4 +1,4 @@
-"""What each command does. Each returns the text for standard output."""
+"""What the commands on surveys do. Each returns the text for standard output."""
 
 import json
 import math

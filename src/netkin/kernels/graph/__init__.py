@@ -1,0 +1,1 @@
+"""Kernels on packed graphs; `_packed.py` describes the layout."""
