@@ -56,7 +56,7 @@ def test_the_demo_says_that_it_is_simulated(capsys):
 
 def test_compiling_is_announced(capsys, monkeypatch):
     for compiled in (False, True):
-        monkeypatch.setattr("netkin.cli.commands.is_compiled", lambda _, answer=compiled: answer)
+        monkeypatch.setattr("netkin.cli.survey.is_compiled", lambda _, answer=compiled: answer)
         main(["demo"])
         assert ("compiling" in capsys.readouterr().err) is not compiled
 

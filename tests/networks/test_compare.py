@@ -100,13 +100,6 @@ def test_failed_permutations_count_as_extreme():
     assert netkin.compare(x, y, standardize=False, n_resamples=99, rng=0).n_failed == 0
 
 
-def test_pvalues_count_ties_and_are_never_zero():
-    null = np.array([0.1, 0.5 - 1e-9, 0.5 + 1e-9, 0.7, 0.9])
-    assert permutation.permutation_test(0.5, null, "greater").pvalue == 5 / 6
-    assert permutation.permutation_test(0.5, null, "less").pvalue == 4 / 6
-    assert permutation.permutation_test(1.0, null, "greater").pvalue == 1 / 6
-
-
 def test_a_group_against_itself():
     result = netkin.compare(X, X, n_resamples=50, paired=True, rng=0)
     assert result.similarity == result.edge_correlation == 1.0

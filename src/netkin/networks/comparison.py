@@ -12,6 +12,7 @@ from netkin._core.errors import ConvergenceWarning, warn
 from netkin._core.frames import as_frame
 from netkin._core.limits import MAX_RESAMPLES
 from netkin._core.options import as_count, as_flag, as_generator
+from netkin._core.pvalues import PermutationTest, permutation_test
 from netkin._core.samples import Sample, as_sample, matched
 from netkin._core.stacks import as_stack
 from netkin.networks import summary
@@ -20,9 +21,8 @@ from netkin.networks.glasso import glasso_settings
 from netkin.networks.pairs import correlate_edges
 from netkin.networks.permutation import (
     STATISTICS,
-    PermutationTest,
+    TIE_TOLERANCE,
     null_distribution,
-    permutation_test,
     statistics,
 )
 
@@ -177,7 +177,7 @@ def compare(
         progress=progress,
     )
     tests = {
-        name: permutation_test(observed[row], null.values[row], alternative)
+        name: permutation_test(observed[row], null.values[row], alternative, TIE_TOLERANCE)
         for row, (name, alternative) in enumerate(STATISTICS.items())
     }
     result = Comparison(

@@ -1,13 +1,12 @@
 """The null distribution of two networks' differences, and p-values from it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin._core.frames import as_frame
 from netkin._core.parallel import run_chunks
+from netkin._core.pvalues import PermutationTest as PermutationTest
 from netkin.kernels._buffers import vectors_in
 from netkin.kernels._simd import LANES32, LANES64
 from netkin.kernels._split_covariances import COLUMN_MULTIPLE, Pool, split_covariances
@@ -21,51 +20,9 @@ from netkin.networks.pairs import similarity
 STATISTICS = {"max_difference": "greater", "strength": "greater", "similarity": "less"}
 
 # Two fits of the same rows can differ by the solver's tolerance in every edge.
-_TIE_TOLERANCE = 1e-7
+TIE_TOLERANCE = 1e-7
 _OUTLIER_SD = 3.0
 _SPLIT_ENTRIES = 2**22  # Row numbers held at a time.
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PermutationTest:
-    """One statistic against its permutation distribution.
-
-    Attributes
-    ----------
-    statistic
-        The observed value.
-    pvalue
-        (count + 1) / (permutations + 1), counting permuted values at least as extreme.
-    null_distribution
-        The value in each permutation. NaN marks a failed fit, which counts as extreme.
-    alternative
-        "greater" if large values are extreme, "less" if small ones are.
-    """
-
-    statistic: float
-    pvalue: float
-    null_distribution: Floats
-    alternative: str
-
-    def __repr__(self) -> str:
-        return (
-            f"PermutationTest(statistic={self.statistic:.4g}, pvalue={self.pvalue:.4g}, "
-            f"{len(self.null_distribution):,} permutations)"
-        )
-
-    def to_frame(self) -> Any:
-        """A pandas frame with one row per permutation."""
-        return as_frame({"null_distribution": self.null_distribution})
-
-
-def permutation_test(statistic: float, null: Floats, alternative: str) -> PermutationTest:
-    """Place a statistic in its null distribution; values within rounding of it are ties."""
-    if alternative == "greater":
-        milder = null < statistic - _TIE_TOLERANCE
-    else:
-        milder = null > statistic + _TIE_TOLERANCE
-    pvalue = (len(null) - int(milder.sum()) + 1) / (len(null) + 1)
-    return PermutationTest(statistic, pvalue, null, alternative)
 
 
 def statistics(a: Floats, b: Floats) -> Floats:
