@@ -1,13 +1,14 @@
-"""Random splits of pooled rows into two groups.
+"""Random splits of pooled rows into groups.
 
-A split lists all row numbers: the first group's, then the second's.
+A split lists all row numbers: the first group's, then the second's, and so on.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._jit import kernel
-from netkin.kernels._random import new_stream, next_uniform
+from netkin.kernels._random import new_stream, next_below, next_uniform
+from netkin.kernels._types import Integers
 
 
 @kernel
@@ -35,3 +36,34 @@ def draw_splits(
             chosen = int(uniform * (n - row)) < n_first - taken
             split[np.uint64(taken if chosen else n_first + row - taken)] = row
             taken += chosen
+
+
+@kernel
+def draw_within_strata(
+    key: NDArray[np.uint64],
+    first: int,
+    groups: NDArray[np.uint32],
+    members: NDArray[np.uint32],
+    starts: Integers,
+    bounds: Integers,
+    splits: NDArray[np.uint32],
+) -> None:
+    """Like `draw_splits` for any number of groups, shuffling rows' `groups` within strata.
+
+    Stratum s holds the rows `members[starts[s]:starts[s + 1]]`, and group g fills a split
+    from `bounds[g]` on.
+    """
+    shuffled, ends = np.empty(len(groups), np.uint32), np.empty(len(bounds), np.int64)
+    for k in range(len(splits)):
+        state = new_stream(key, first + k)
+        for stratum in range(len(starts) - 1):
+            rows = members[starts[stratum] : starts[stratum + 1]]
+            for at in range(len(rows)):
+                other, state = next_below(state, at + 1)
+                shuffled[rows[at]] = shuffled[rows[other]]
+                shuffled[rows[other]] = groups[rows[at]]
+        for group in range(len(bounds)):
+            ends[group] = bounds[group]
+        for row in range(len(groups)):
+            splits[k, np.uint64(ends[shuffled[row]])] = row
+            ends[shuffled[row]] += 1

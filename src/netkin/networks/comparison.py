@@ -17,7 +17,6 @@ from netkin._core.samples import Sample, as_sample, matched
 from netkin._core.stacks import as_stack
 from netkin.networks import summary
 from netkin.networks.estimation import Estimator, Network
-from netkin.networks.glasso import glasso_settings
 from netkin.networks.pairs import correlate_edges
 from netkin.networks.permutation import (
     STATISTICS,
@@ -155,8 +154,16 @@ def compare(
     >>> netkin.compare(x, y, rng=0).tests["similarity"].pvalue
     0.001
     """
-    settings = glasso_settings(gamma, threshold, refit, n_penalties, penalty_ratio)
-    estimator = Estimator.checked(model, correlation, missing, settings)
+    estimator = Estimator.checked(
+        model=model,
+        correlation=correlation,
+        missing=missing,
+        gamma=gamma,
+        threshold=threshold,
+        refit=refit,
+        n_penalties=n_penalties,
+        penalty_ratio=penalty_ratio,
+    )
     n_resamples = as_count("n_resamples", n_resamples, 1, MAX_RESAMPLES)
     paired, standardize = as_flag("paired", paired), as_flag("standardize", standardize)
     generator = as_generator(rng)

@@ -98,8 +98,16 @@ def estimate(
     >>> network.n, bool(network.weights[0, 1] > 0.5)
     (500, True)
     """
-    settings = glasso_settings(gamma, threshold, refit, n_penalties, penalty_ratio)
-    estimator = Estimator.checked(model, correlation, missing, settings)
+    estimator = Estimator.checked(
+        model=model,
+        correlation=correlation,
+        missing=missing,
+        gamma=gamma,
+        threshold=threshold,
+        refit=refit,
+        n_penalties=n_penalties,
+        penalty_ratio=penalty_ratio,
+    )
     sample = as_sample(data, "data")
     return estimator.fit(estimator.usable_rows(sample, sample.is_complete()))
 
@@ -110,12 +118,27 @@ class Estimator:
 
     model: str
     settings: GlassoSettings
+    correlation: str = "pearson"
+    missing: str = "listwise"
 
     @classmethod
     def checked(
-        cls, model: str, correlation: str, missing: str, settings: GlassoSettings
+        cls,
+        *,
+        model: Any = "glasso",
+        correlation: str = "pearson",
+        missing: str = "listwise",
+        repair: bool = False,
+        rule: str = "and",
+        gamma: float | None = None,
+        threshold: bool = False,
+        refit: bool = False,
+        n_penalties: int = 100,
+        penalty_ratio: float = 0.01,
     ) -> "Estimator":
         """Check `estimate`'s options."""
+        gamma = 0.5 if gamma is None else gamma
+        settings = glasso_settings(gamma, threshold, refit, n_penalties, penalty_ratio)
         check_correlation_options("correlation", correlation, missing)
         if as_choice("model", model, ("glasso", "pcor")) == "pcor" and settings != GlassoSettings():
             raise ValueError("model='pcor' has no penalty, so it takes none of glasso's options.")
