@@ -1,0 +1,8 @@
+"""Exponential random graph models: fitting, simulation, goodness of fit and comparison.
+
+See docs/ergm.md.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

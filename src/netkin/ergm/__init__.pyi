@@ -1,0 +1,3 @@
+from .errors import ConvergenceError as ConvergenceError
+from .errors import DegenerateModelError as DegenerateModelError
+from .errors import FitError as FitError

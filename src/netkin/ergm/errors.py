@@ -1,0 +1,13 @@
+"""The ways in which a fit can fail. None of them carries estimates."""
+
+
+class FitError(ValueError):
+    """The model has no estimates for this graph, or they were not found."""
+
+
+class DegenerateModelError(FitError):
+    """No finite coefficients make the model's graphs resemble the observed one."""
+
+
+class ConvergenceError(FitError):
+    """The search reached its cap before the estimates were precise enough."""

@@ -1,0 +1,1 @@
+"""Kernels of exponential random graph models."""
