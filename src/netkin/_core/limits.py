@@ -2,6 +2,8 @@
 
 MAX_VARIABLES = 1_000  # For estimation. The solver needs about 0.7 GB per worker there.
 MAX_NODES = 20_000  # For networks that are given.
+MAX_GRAPH_NODES = 1_000_000  # For sparse graphs.
+MAX_ARCS = 500_000_000  # Non-zero entries in a stack of graphs: 6 GB when packed.
 MAX_ROWS = 10_000_000
 MAX_CELLS = 500_000_000  # Rows times variables: 4 GB.
 MAX_RESULT = 2**31  # Numbers in one result: 16 GiB.

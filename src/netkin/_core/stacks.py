@@ -39,8 +39,7 @@ class Stack:
 
     def label(self, flat_index: int) -> str:
         """Name one matrix as the user would index it."""
-        index = ", ".join(str(i) for i in np.unravel_index(flat_index, self.shape))
-        return f"{self.name}[{index}]" if self.shape else self.name
+        return index_label(self.name, self.shape, flat_index)
 
     def node_label(self, node: int | np.intp) -> str | int:
         """A node's name, or else its position."""
@@ -58,11 +57,18 @@ class Stack:
         return for_kernel(self.take(np.arange(start, stop)), dtype)
 
 
+def index_label(name: str, shape: tuple[int, ...], flat_index: int | np.intp) -> str:
+    """Name one matrix of a stack with these leading axes, as the user would index it."""
+    index = ", ".join(str(i) for i in np.unravel_index(flat_index, shape))
+    return f"{name}[{index}]" if shape else name
+
+
 def as_stack(value: Any, name: str) -> Stack:
     """Check the shape of an array, a frame, a fitted result, or a list of those."""
     nodes = None
     if _is_result(value):
-        array, nodes = value.weights, value.nodes
+        array = np.asarray(value) if hasattr(value, "__array__") else value.weights
+        nodes = value.nodes
     elif is_frame(value):
         array, nodes = _frame_matrix(value, name)
     elif _holds_names(value):

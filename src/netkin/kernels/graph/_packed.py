@@ -1,0 +1,237 @@
+"""The layout of packed graphs, and the ways into it.
+
+A stack of graphs is three arrays, in compressed sparse rows. Node `u` of graph `g` has the arcs
+`starts[g, u]` to `starts[g, u + 1]`, which index `targets` and `weights`. Rows are sorted and
+follow each other without gaps. There are no self-loops, an undirected edge is in both rows, and
+binary graphs have no weights.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin.kernels._jit import kernel, step
+from netkin.kernels._types import Floats, Integers
+
+Nodes: TypeAlias = NDArray[np.uint32]
+
+# The columns of `inspect_symmetry`'s result.
+LARGEST, ASYMMETRY, ABOVE, BELOW = range(4)
+
+
+@step
+def arcs_of(starts: Integers, node: int) -> range:
+    """A node's arcs. They are unsigned, which spares each lookup a test for negative indices."""
+    at = np.uint64(node)
+    return range(np.uint64(starts[at]), np.uint64(starts[at + np.uint64(1)]))
+
+
+@kernel
+def pack_entries(
+    places: Integers, values: Floats, starts: Integers, targets: Nodes, weights: Floats
+) -> tuple[int, int, bool]:
+    """Pack the non-zero entries of a stack, given their ascending flat indices.
+
+    Returns the number of arcs, the first entry that is not finite (or -1), and whether all
+    weights are 1.
+    """
+    n = starts.shape[1] - 1
+    entry = kept = 0
+    binary = True
+    for g in range(len(starts)):
+        for u in range(n):
+            starts[g, u] = kept
+            row = (g * n + u) * n
+            while entry < len(places) and places[np.uint64(entry)] < row + n:
+                v, value = places[np.uint64(entry)] - row, values[np.uint64(entry)]
+                if v != u:
+                    if not np.isfinite(value):
+                        return kept, entry, binary
+                    targets[np.uint64(kept)], weights[np.uint64(kept)] = v, value
+                    binary &= value == 1.0
+                    kept += 1
+                entry += 1
+        starts[g, n] = kept
+    return kept, -1, binary
+
+
+@kernel
+def inspect_symmetry(starts: Integers, targets: Nodes, weights: Floats) -> Floats:
+    """Each graph's largest weight, largest asymmetry, and arcs above and below the diagonal."""
+    n = starts.shape[1] - 1
+    found = np.empty((len(starts), 4))
+    unmatched = np.empty(n, np.uint64)  # Each row's first arc whose mirror image is still to come.
+    for g in range(len(starts)):
+        rows = starts[g]
+        largest = gap = 0.0
+        above = 0
+        for u in range(n):
+            unmatched[u] = rows[u]
+        for u in range(n):
+            for arc in range(unmatched[u], np.uint64(rows[u + 1])):
+                v, mirror = targets[arc], 0.0
+                if v > u:
+                    above += 1
+                    at, end = unmatched[v], np.uint64(rows[v + 1])
+                    while at < end and targets[at] <= u:
+                        if targets[at] == u:
+                            mirror = weights[at]
+                        else:
+                            gap = max(gap, abs(weights[at]))
+                        at += np.uint64(1)
+                    unmatched[v] = at
+                gap = max(gap, abs(weights[arc] - mirror))
+                largest = max(largest, abs(weights[arc]))
+        found[g, LARGEST], found[g, ASYMMETRY] = max(largest, gap), gap
+        found[g, ABOVE], found[g, BELOW] = above, rows[n] - rows[0] - above
+    return found
+
+
+@step
+def transpose(
+    starts: Integers,
+    targets: Nodes,
+    weights: Floats,
+    new_starts: Integers,
+    new_targets: Nodes,
+    new_weights: Floats,
+    first: int,
+) -> None:
+    """Reverse one graph's arcs, into the places from `first` on. Its rows come out sorted."""
+    n = len(starts) - 1
+    for u in range(n + 1):
+        new_starts[u] = 0
+    for arc in range(np.uint64(starts[0]), np.uint64(starts[n])):
+        new_starts[targets[arc] + np.uint64(1)] += 1
+    _counts_to_cursors(new_starts, first)
+    cursors = new_starts[1:]
+    for u in range(n):
+        for arc in arcs_of(starts, u):
+            _append(cursors, targets[arc], u, new_targets, new_weights, weights, arc)
+
+
+@step
+def _counts_to_cursors(starts: Integers, first: int) -> None:
+    """Turn row `u`'s length, at `u + 1`, into its start. Filling the row makes that its end."""
+    starts[0] = first
+    for u in range(1, len(starts)):
+        starts[u], first = first, first + starts[u]
+
+
+@step
+def _append(
+    cursors: Integers, u: int, v: int, targets: Nodes, weights: Floats, given: Floats, index: int
+) -> None:
+    at = np.uint64(cursors[u])
+    cursors[u] += 1
+    targets[at] = v
+    if len(given):
+        weights[at] = given[index]
+
+
+@kernel
+def transpose_all(
+    starts: Integers, targets: Nodes, weights: Floats
+) -> tuple[Integers, Nodes, Floats]:
+    """A stack with all arcs reversed."""
+    new = np.empty_like(starts), np.empty_like(targets), np.empty_like(weights)
+    for g in range(len(starts)):
+        transpose(starts[g], targets, weights, new[0][g], new[1], new[2], starts[g, 0])
+    return new
+
+
+@kernel
+def add_all(
+    first: tuple[Integers, Nodes, Floats], second: tuple[Integers, Nodes, Floats]
+) -> tuple[Integers, Nodes, Floats]:
+    """The sum of two stacks' adjacency matrices."""
+    n = first[0].shape[1] - 1
+    room = len(first[1]) + len(second[1])
+    starts, targets, weights = np.empty_like(first[0]), np.empty(room, np.uint32), np.empty(room)
+    kept = 0
+    for g in range(len(starts)):
+        for u in range(n):
+            starts[g, u] = kept
+            i, i_end = first[0][g, u], first[0][g, u + 1]
+            j, j_end = second[0][g, u], second[0][g, u + 1]
+            while i < i_end or j < j_end:
+                a = first[1][i] if i < i_end else n
+                b = second[1][j] if j < j_end else n
+                total = 0.0
+                if a <= b:
+                    total += first[2][i] if len(first[2]) else 1.0
+                    i += 1
+                if b <= a:
+                    total += second[2][j] if len(second[2]) else 1.0
+                    j += 1
+                targets[kept], weights[kept] = min(a, b), total
+                kept += total != 0.0
+        starts[g, n] = kept
+    return starts, targets[:kept], weights[:kept]
+
+
+@kernel
+def pack_edges(
+    n: int, offsets: Integers, sources: Nodes, ends: Nodes, given: Floats, directed: bool
+) -> tuple[Integers, Nodes, Floats]:
+    """Pack lists of distinct edges in any order. Graph `g`'s start at `offsets[g]`."""
+    count, copies, weighted = len(offsets) - 1, 1 if directed else 2, len(given) > 0
+    longest = 0
+    for g in range(count):
+        longest = max(longest, copies * (offsets[g + 1] - offsets[g]))
+    starts = np.empty((count, n + 1), np.int64)
+    targets, weights = np.empty(copies * len(ends), np.uint32), np.empty(copies * len(given))
+    # Two counting sorts, by target and then by source, leave every row sorted.
+    back = np.empty(n + 1, np.int64), np.empty(longest, np.uint32), np.empty(longest * weighted)
+    for g in range(count):
+        edges = range(np.uint64(offsets[g]), np.uint64(offsets[g + 1]))
+        _group_by_target(edges, sources, ends, given, directed, back)
+        transpose(back[0], back[1], back[2], starts[g], targets, weights, copies * offsets[g])
+    return starts, targets, weights
+
+
+@step
+def _group_by_target(
+    edges: range,
+    sources: Nodes,
+    ends: Nodes,
+    given: Floats,
+    directed: bool,
+    back: tuple[Integers, Nodes, Floats],
+) -> None:
+    starts, targets, weights = back
+    for u in range(len(starts)):
+        starts[u] = 0
+    cursors = starts[1:]
+    for edge in edges:
+        cursors[ends[edge]] += 1
+        cursors[sources[edge]] += not directed
+    _counts_to_cursors(starts, 0)
+    for edge in edges:
+        _append(cursors, ends[edge], sources[edge], targets, weights, given, edge)
+        if not directed:
+            _append(cursors, sources[edge], ends[edge], targets, weights, given, edge)
+
+
+@kernel
+def list_edges(
+    starts: Integers, targets: Nodes, weights: Floats, directed: bool
+) -> tuple[Integers, Nodes, Nodes, Floats]:
+    """The inverse of `pack_edges`; edges come in the order of the (upper triangle's) rows."""
+    copies = 1 if directed else 2
+    size = len(targets) // copies
+    offsets = np.zeros(len(starts) + 1, np.int64)
+    # One spare place, so that the loop can write every arc and keep some.
+    sources, ends = np.empty(size + 1, np.uint32), np.empty(size + 1, np.uint32)
+    kept_weights = np.empty(len(weights) // copies + 1)
+    kept = np.uint64(0)
+    for g in range(len(starts)):
+        for u in range(starts.shape[1] - 1):
+            for arc in arcs_of(starts[g], u):
+                sources[kept], ends[kept] = u, targets[arc]
+                if len(weights):
+                    kept_weights[kept] = weights[arc]
+                kept += np.uint64(directed | (targets[arc] > u))
+        offsets[g + 1] = kept
+    return offsets, sources[:size], ends[:size], kept_weights[:-1]
