@@ -1,0 +1,156 @@
+"""Markov chains over graphs."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from netkin._core.parallel import run_chunks
+from netkin.ergm.model import Model
+from netkin.graph.packed import Graph
+from netkin.kernels._random import Key
+from netkin.kernels._types import Flags, Floats, Integers
+from netkin.kernels.ergm._chain import ASYMMETRIC, MUTUAL, N_MOVES, NO_KIND, NULL, Dyads, run_chain
+from netkin.kernels.ergm._dyads import Rows
+
+N_CHAINS = 4
+
+NO_GRAPHS: Rows = np.empty((0, 0, 0), np.uint64)
+_NO_MOVES: Integers = np.empty((0, 0), np.int64)
+_SECONDS_PER_PROPOSAL = 3e-8
+
+# A move takes one dyad, or two, from one kind to another. Each is used with its reverse.
+_Move = tuple[tuple[int, int], ...]
+_FREE_MOVES: tuple[_Move, ...] = (
+    ((MUTUAL, NULL),),
+    ((ASYMMETRIC, NULL),),
+    ((MUTUAL, ASYMMETRIC),),
+)
+_FIXED_MOVES: tuple[_Move, ...] = (
+    ((MUTUAL, NULL), (NULL, MUTUAL)),
+    ((ASYMMETRIC, NULL), (NULL, ASYMMETRIC)),
+    ((MUTUAL, ASYMMETRIC), (ASYMMETRIC, MUTUAL)),
+    ((MUTUAL, ASYMMETRIC), (NULL, ASYMMETRIC)),
+)
+
+
+@dataclass
+class State:
+    """A graph as a chain holds it. See `netkin.kernels.ergm`."""
+
+    rows: Rows
+    dyads: Dyads
+    bounds: Integers
+
+    @classmethod
+    def of_graph(cls, graph: Graph) -> Self:
+        """The state of one graph."""
+        return cls.of_matrix(np.asarray(graph, bool))
+
+    @classmethod
+    def of_matrix(cls, ties: Flags) -> Self:
+        """The state of an adjacency matrix."""
+        n = len(ties)
+        rows = np.zeros((n, 2, -(-n // 64) * 8), np.uint8)
+        rows[:, :, : -(-n // 8)] = np.packbits(np.stack([ties, ties.T], 1), 2, bitorder="little")
+        nodes = np.arange(n, dtype=np.uint32)
+        upper = nodes[:, None] < nodes
+        codes, n_arcs = (nodes[:, None] << 16 | nodes)[upper], (ties.view(np.uint8) + ties.T)[upper]
+        kinds = [codes[n_arcs == count] for count in (2, 1, 0)]
+        bounds = np.cumsum([0, *map(len, kinds)], dtype=np.int64)
+        return cls(rows.view(np.uint64), np.concatenate(kinds), bounds)
+
+    @property
+    def census(self) -> Integers:
+        """The numbers of mutual, asymmetric and null dyads."""
+        return np.diff(self.bounds)
+
+    def copy(self) -> Self:
+        """A state that can move by itself."""
+        return type(self)(self.rows.copy(), self.dyads.copy(), self.bounds.copy())
+
+    def measure(self, model: Model) -> tuple[Floats, Floats]:
+        """The model's statistics, and the summary that they were read from."""
+        summary, read_out = np.empty(model.readout.shape[1]), np.empty((1, len(model.terms)))
+        key, stop = np.zeros(4, np.uint64), np.zeros(1, np.bool_)
+        run_chain(
+            *(self.rows, self.dyads, self.bounds, _NO_MOVES),
+            *(model.energies[0], model.readout, model.needs),
+            *(key, 0, 0, 0, 0, summary, read_out, NO_GRAPHS, stop),
+        )
+        return model.statistics(read_out[0]), summary
+
+
+class Chains:
+    """`N_CHAINS` chains that start from one graph. Their draws do not depend on `workers`."""
+
+    def __init__(
+        self, start: State, directed: bool, fixed_edges: bool, key: Key, workers: int | None
+    ) -> None:
+        self.start, self.fixed_edges = start, fixed_edges
+        self.n_proposals = 0
+        self.most_tied = len(start.dyads)  # A chain with more tied dyads freezes.
+        # Enough proposals to try each tie about once.
+        self.interval = max(64, 2 * (int(start.bounds[NULL]) + len(start.rows)))
+        self._moves = _move_table(start.census, directed, fixed_edges)
+        self._key, self._workers, self._n_streams = key, workers, 0
+        self.restart()
+
+    def restart(self) -> None:
+        """Put every chain back at the start."""
+        self.states = [self.start.copy() for _ in range(N_CHAINS)]
+
+    def run(
+        self,
+        model: Model,
+        coef: Floats,
+        n_draws: int,
+        burn_in: int,
+        graphs: Rows | None = None,
+    ) -> Floats:
+        """Continue each chain, and return statistics of shape (chains, stages, draws, terms).
+
+        `coef` broadcasts to (chains, stages, terms); each stage has its own burn-in. `graphs`,
+        of shape (chains, draws, nodes, words), receives the last stage's bit rows.
+        """
+        n_stages, n_terms = np.atleast_2d(coef).shape[-2:]
+        coefs = np.broadcast_to(coef, (N_CHAINS, n_stages, n_terms))
+        read_out = np.empty((*coefs.shape[:2], n_draws, n_terms))
+        first_stream = self._n_streams
+
+        def task(first: int, last: int, stop: Flags) -> None:
+            summary = np.empty(model.readout.shape[1])
+            for chain in range(first, last):
+                state = self.states[chain]
+                for stage in range(n_stages):
+                    run_chain(
+                        *(state.rows, state.dyads, state.bounds, self._moves),
+                        *(coefs[chain, stage] @ model.energies, model.readout, model.needs),
+                        *(self._key, first_stream + chain * n_stages + stage),
+                        *(burn_in, self.interval, self.most_tied, summary, read_out[chain, stage]),
+                        *(NO_GRAPHS if graphs is None else graphs[chain], stop),
+                    )
+
+        proposals = n_stages * (burn_in + n_draws * self.interval)
+        seconds = proposals * _SECONDS_PER_PROPOSAL
+        run_chunks(task, N_CHAINS, seconds_each=seconds, workers=self._workers, open_ended=True)
+        self._n_streams += N_CHAINS * n_stages
+        self.n_proposals += N_CHAINS * proposals
+        return model.statistics(read_out)
+
+
+def _move_table(census: Integers, directed: bool, fixed_edges: bool) -> Integers:
+    """Share out the rows among the moves, by how many dyads each has to work on."""
+    moves = (_FIXED_MOVES if fixed_edges else _FREE_MOVES)[: None if directed else 1]
+    sizes = np.array([census[np.ravel(move)].min() for move in moves]) + census[:NULL].sum() / 8 + 1
+    repeats = 1 + (sizes / sizes.sum() * (N_MOVES // 2 - len(moves))).astype(int)
+    repeats[sizes.argmax()] += N_MOVES // 2 - repeats.sum()
+    pairs = [[_row(move), _row(tuple((b, a) for a, b in reversed(move)))] for move in moves]
+    return np.repeat(np.array(pairs, np.int64), repeats, axis=0).reshape(N_MOVES, -1)
+
+
+def _row(move: _Move) -> list[int]:
+    row = []
+    for source, target in move:
+        row += [source, target, sum((b == target) - (a == target) for a, b in move)]
+    return row + [NO_KIND] * (6 - len(row))

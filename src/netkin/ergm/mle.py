@@ -1,0 +1,168 @@
+"""Monte Carlo maximum likelihood: the coefficients whose graphs have the observed statistics.
+
+Each round simulates at some coefficients, starting from the observed graph, and takes a Newton
+step within a trust region. A step that lowers the likelihood is halved. Once the draws surround
+the observed statistics, the chains run on to the effective size, and reweighting does the rest.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from netkin.ergm.chains import N_CHAINS, Chains
+from netkin.ergm.draws import effective_sizes, tilt
+from netkin.ergm.errors import WAY_OUT, DegenerateModelError
+from netkin.ergm.model import Model
+from netkin.kernels._types import Floats
+
+_FIRST_LENGTH = 48  # Draws a chain.
+# Distances are in standard deviations of the simulated statistics.
+_NEAR = 0.5
+_FIRST_RADIUS = 2.0
+_JUMP = 8.0
+_LARGEST_CHANGE = 1.5  # Of any coefficient in one step.
+_SIGNS_NEEDED = 6  # Rounds that look degenerate, before the model is called so.
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Coefficients, their covariance, their Monte Carlo errors and the draws behind them."""
+
+    coef: Floats
+    covariance: Floats
+    error: Floats
+    n_draws: int  # For each chain.
+    spread: Floats  # The statistics' covariance.
+
+
+class _Round:
+    """Draws at one set of coefficients, as offsets from the observed statistics."""
+
+    def __init__(self, coef: Floats, offsets: Floats) -> None:
+        self.coef, self.offsets = coef, offsets
+        self.rows = offsets.reshape(-1, len(coef))
+        self.mean = self.rows.mean(axis=0)
+        centred = self.rows - self.mean
+        covariance = centred.T @ centred / len(centred)
+        # A count that has not varied yet is taken to be about to.
+        covariance += np.diag(1 / len(centred) + 1e-9 * np.diag(covariance))
+        self.root = np.linalg.cholesky(covariance)
+        self.white = np.linalg.inv(self.root).T
+        self.gap = float(np.linalg.norm(self.mean @ self.white))
+        self.columns = np.concatenate([offsets, offsets @ self.white], axis=2)
+        self.effective_size = float(effective_sizes(self.columns).min())
+
+    def newton_step(self, radius: float) -> Floats:
+        step: Floats = -self.white @ (self.mean @ self.white) / max(1, self.gap / radius)
+        return step / max(1, float(np.abs(step).max()) / _LARGEST_CHANGE)
+
+    def length_of(self, step: Floats) -> float:
+        return float(np.linalg.norm(step @ self.root))
+
+    def is_near(self) -> bool:
+        """Whether the gap is small, or could be noise."""
+        return self.gap**2 < _NEAR**2 + 2 * len(self.coef) / self.effective_size
+
+    def is_split(self) -> bool:
+        """Whether the draws fall on both sides of the observed graph, and hardly any beside it."""
+        columns = self.columns.reshape(len(self.rows), -1)
+        beside = (np.abs(columns) <= np.maximum(columns.std(axis=0) / 4, 1e-9)).mean(axis=0)
+        straddles = (columns.min(axis=0) < 0) & (columns.max(axis=0) > 0)
+        n_terms = len(self.coef)
+        return bool(((beside < 0.02) & straddles)[:n_terms].any())  # A normal law has 0.2 there.
+
+
+def maximize(
+    model: Model,
+    chains: Chains,
+    observed: Floats,
+    starts: tuple[Floats, Floats],
+    effective_size: int,
+    spend: Callable[[int], None],
+) -> Estimate:
+    """Search from a safe start by way of a guess. `spend` raises if proposals would run out."""
+
+    def draw(coef: Floats, length: int, burn_in: int) -> Floats:
+        spend(N_CHAINS * (length + burn_in) * chains.interval)
+        return chains.run(model, coef, length, burn_in * chains.interval)[:, 0] - observed
+
+    def new_round(coef: Floats) -> _Round:
+        chains.restart()
+        return _Round(coef, draw(coef, length, length // 4))
+
+    length, radius = _FIRST_LENGTH, _FIRST_RADIUS
+    jumps = splits = on_hull = 0
+    anchor = new_round(starts[0])
+    step = starts[1] - starts[0]
+    while True:
+        trial = new_round(anchor.coef + step)
+        length = math.ceil(1.05 * length)
+        gain = -float(step @ (anchor.mean + trial.mean)) / 2  # In log-likelihood, by trapezoid.
+        taken = anchor.length_of(step)
+        if gain < -1:
+            moved = np.linalg.norm((trial.mean - anchor.mean) @ anchor.white)
+            jumps += bool(taken < 1 and moved > _JUMP)
+            if jumps >= _SIGNS_NEEDED:
+                raise _degenerate(model, "jump", observed, trial)
+            step, radius = step / 2, max(min(radius, taken / 2), _NEAR)
+            continue
+        if taken > radius / 2 and float(step @ trial.mean) < 0:
+            radius *= 2  # The step fell short.
+        while trial.is_near() and trial.effective_size < effective_size:
+            splits += trial.is_split()
+            if splits >= _SIGNS_NEEDED:
+                raise _degenerate(model, "split", observed, trial)
+            have = trial.offsets.shape[1]
+            more = math.ceil(have * min(1.1 * effective_size / trial.effective_size - 1, 1))
+            longer = np.concatenate([trial.offsets, draw(trial.coef, more, 0)], axis=1)
+            trial = _Round(trial.coef, longer)
+            length = max(length, longer.shape[1] // 2)
+        anchor, step = trial, trial.newton_step(radius)
+        if trial.is_near():
+            if trial.is_split():
+                raise _degenerate(model, "split", observed, trial)
+            found = tilt(trial.rows)
+            if found is None:
+                on_hull += 1
+                length = 2 * trial.offsets.shape[1]
+                step = step * 0 if trial.gap < _NEAR else step
+                if on_hull >= _SIGNS_NEEDED:
+                    raise _degenerate(model, "hull", observed, trial)
+            elif _keeps_weight(trial.rows @ found[0]):
+                return _estimate(trial, *found)
+            else:
+                step = found[0] / 2
+
+
+def _keeps_weight(scores: Floats) -> bool:
+    """Whether reweighting by `exp(scores)` leaves most of the draws' worth."""
+    weights = np.exp(scores - scores.max())
+    return bool(weights.sum() ** 2 > 0.7 * len(weights) * (weights @ weights))
+
+
+def _estimate(final: _Round, shift: Floats, spread: Floats) -> Estimate:
+    covariance = np.linalg.inv(spread)
+    weights = np.exp(final.offsets @ shift)
+    influence = (weights / weights.mean())[..., None] * (final.offsets @ covariance)
+    error = influence.std(axis=(0, 1)) / np.sqrt(effective_sizes(influence))
+    return Estimate(final.coef + shift, covariance, error, final.offsets.shape[1], spread)
+
+
+def _degenerate(model: Model, sign: str, observed: Floats, last: _Round) -> DegenerateModelError:
+    if sign == "hull":
+        return DegenerateModelError(
+            "The observed statistics lie at the edge of what graphs can have, so some "
+            "coefficient is infinite. Drop a term."
+        )
+    worst = int((np.abs(last.rows).max(axis=0) / (np.abs(observed) + 1)).argmax())
+    low, high = observed[worst] + np.quantile(last.rows[:, worst], (0, 1))
+    cause = {
+        "jump": "small changes of the coefficients throw its graphs far from the observed one",
+        "split": "its graphs fall on either side of the observed one, and hardly any near it",
+    }[sign]
+    return DegenerateModelError(
+        f"The model is degenerate: {cause} ({model.names[worst]} is {observed[worst]:,.6g}, and "
+        f"from {low:,.6g} to {high:,.6g} in simulation). {WAY_OUT}"
+    )

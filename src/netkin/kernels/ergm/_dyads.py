@@ -1,0 +1,178 @@
+"""What surrounds one dyad, and how a model's energy (coefficients times statistics) changes with it.
+
+A graph is held as bit rows, `rows[node, plane, word]`: plane 0 marks whom the node sends to, and
+plane 1 whom it receives from. A dyad `i, j` has state 0 (null), 1 (i to j), 2 (j to i) or 3
+(mutual). An undirected edge is a mutual dyad.
+
+Every term is linear in a few counts, so a model is one flat table of energies:
+
+    pairs     [old state, new state, 16]   what each of the dyad's `overlaps` adds
+    senders   [n]                          a node of this out-degree, or degree if undirected
+    receivers [n]                          a node of this in-degree
+    partners  [n]                          an edge with this many shared partners
+
+The cost of a change is thus the same for any number of terms.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin.kernels._bits import count_ones, lowest_one
+from netkin.kernels._jit import kernel
+from netkin.kernels._types import Floats
+from netkin.kernels.ergm._inline import inlined
+
+Rows: TypeAlias = NDArray[np.uint64]
+# Whether the graph is directed, and whether the model reads triads, degrees, shared partners.
+Needs: TypeAlias = tuple[bool, bool, bool, bool]
+
+N_OVERLAPS = 16
+PAIR_ENTRIES = 4 * 4 * N_OVERLAPS
+
+_U = np.uint64
+
+
+@inlined
+def dyad_state(rows: Rows, i: int, j: int) -> int:
+    """Read a dyad."""
+    word, bit = j >> 6, _U(j & 63)
+    sends, receives = (rows[i, 0, word] >> bit) & _U(1), (rows[i, 1, word] >> bit) & _U(1)
+    return int(np.int64(sends | receives << _U(1)))
+
+
+@inlined
+def toggle(rows: Rows, i: int, j: int, arcs: int) -> None:
+    """Switch those arcs of a dyad that are set in `arcs`."""
+    forward, backward = _U(arcs & 1), _U(arcs >> 1)
+    rows[i, 0, j >> 6] ^= forward << _U(j & 63)
+    rows[j, 1, i >> 6] ^= forward << _U(i & 63)
+    rows[i, 1, j >> 6] ^= backward << _U(j & 63)
+    rows[j, 0, i >> 6] ^= backward << _U(i & 63)
+
+
+@inlined
+def overlaps(rows: Rows, i: int, j: int, directed: bool) -> tuple[int, ...]:
+    """Entry `4 a + b` counts the nodes to which `i` has the arcs of state `a`, and `j` of `b`.
+
+    They may have more arcs. State 0 asks nothing, which leaves a degree; entry 0 is 1.
+    """
+    oi = ii = mi = oj = ij = mj = oo = oin = om = io = iin = im = mo = min_ = mm = 0
+    if directed:
+        for word in range(rows.shape[2]):
+            out_i, in_i = rows[i, 0, word], rows[i, 1, word]
+            out_j, in_j = rows[j, 0, word], rows[j, 1, word]
+            both_i, both_j = out_i & in_i, out_j & in_j
+            oj += count_ones(out_j)
+            ij += count_ones(in_j)
+            mj += count_ones(both_j)
+            oi += count_ones(out_i)
+            oo += count_ones(out_i & out_j)
+            oin += count_ones(out_i & in_j)
+            om += count_ones(out_i & both_j)
+            ii += count_ones(in_i)
+            io += count_ones(in_i & out_j)
+            iin += count_ones(in_i & in_j)
+            im += count_ones(in_i & both_j)
+            mi += count_ones(both_i)
+            mo += count_ones(both_i & out_j)
+            min_ += count_ones(both_i & in_j)
+            mm += count_ones(both_i & both_j)
+    else:
+        for word in range(rows.shape[2]):
+            mi += count_ones(rows[i, 0, word])
+            mj += count_ones(rows[j, 0, word])
+            mm += count_ones(rows[i, 0, word] & rows[j, 0, word])
+        oi = ii = mi
+        oj = ij = mj
+        oo = oin = om = io = iin = im = mo = min_ = mm
+    return 1, oj, ij, mj, oi, oo, oin, om, ii, io, iin, im, mi, mo, min_, mm
+
+
+@inlined
+def shared_partners(rows: Rows, i: int, j: int) -> int:
+    """The number of two-step paths from `i` to `j`."""
+    count = 0
+    for word in range(rows.shape[2]):
+        count += count_ones(rows[i, 0, word] & rows[j, 1, word])
+    return count
+
+
+@inlined
+def energy_change(
+    rows: Rows, i: int, j: int, old: int, new: int, energies: Floats, needs: Needs
+) -> float:
+    """The gain in energy if a dyad, now in state `old`, took state `new`."""
+    directed, triads, degrees, partners = needs
+    start = _U((4 * old + new) * N_OVERLAPS)
+    gain: float = energies[start]
+    forward, backward = (new & 1) - (old & 1), (new >> 1) - (old >> 1)
+    if triads or degrees:
+        counts = overlaps(rows, i, j, directed)
+        gain += (
+            _three_products(counts, energies, start, 1)
+            + _three_products(counts, energies, start, 4)
+            + _three_products(counts, energies, start, 7)
+        ) + (
+            _three_products(counts, energies, start, 10)
+            + _three_products(counts, energies, start, 13)
+        )
+        if degrees:
+            senders, receivers = PAIR_ENTRIES, PAIR_ENTRIES + len(rows)
+            gain += _shift(energies, senders + counts[4], forward)
+            gain += _shift(energies, senders + counts[1], backward)
+            gain += _shift(energies, receivers + counts[8], backward)
+            gain += _shift(energies, receivers + counts[2], forward)
+    if partners:
+        # No edge's partners depend on both arcs of a dyad, so their gains add up.
+        if forward:
+            gain += forward * _partner_energy(rows, i, j, old & 1, energies)
+        if backward and directed:
+            gain += backward * _partner_energy(rows, j, i, old >> 1, energies)
+    return gain
+
+
+@inlined
+def _three_products(counts: tuple[int, ...], energies: Floats, start: np.uint64, k: int) -> float:
+    at = start + _U(k)
+    total: float = counts[k] * energies[at] + counts[k + 1] * energies[at + _U(1)]
+    total += counts[k + 2] * energies[at + _U(2)]
+    return total
+
+
+@inlined
+def _shift(energies: Floats, index: int, by: int) -> float:
+    gain: float = energies[_U(index + by)] - energies[_U(index)]
+    return gain
+
+
+@inlined
+def _partner_energy(rows: Rows, i: int, j: int, present: int, energies: Floats) -> float:
+    """What the arc from `i` to `j` is worth: as an edge, and as a step of other edges' paths."""
+    table = PAIR_ENTRIES + 2 * len(rows)
+    worth: float = energies[table + shared_partners(rows, i, j)]
+    for word in range(rows.shape[2]):
+        targets = rows[i, 0, word] & rows[j, 0, word]
+        while targets:
+            k = 64 * word + lowest_one(targets)
+            worth += _shift(energies, table + shared_partners(rows, i, k) - present, 1)
+            targets &= targets - _U(1)
+        sources = rows[i, 1, word] & rows[j, 1, word]
+        while sources:
+            k = 64 * word + lowest_one(sources)
+            worth += _shift(energies, table + shared_partners(rows, k, j) - present, 1)
+            sources &= sources - _U(1)
+    return worth
+
+
+@kernel
+def change_statistics(rows: Rows, first: int, energies: Floats, needs: Needs, out: Floats) -> None:
+    """Fill `out[i - first, j]` with the energy of a graph with arc `i, j`, less that without."""
+    arc = 1 if needs[0] else 3
+    for i in range(first, first + len(out)):
+        for j in range(len(rows)):
+            if i != j:
+                old = dyad_state(rows, i, j)
+                gain = energy_change(rows, i, j, old, old ^ arc, energies, needs)
+                out[i - first, j] = -gain if old & 1 else gain
