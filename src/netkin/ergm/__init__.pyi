@@ -2,4 +2,13 @@ from .errors import ConvergenceError as ConvergenceError
 from .errors import DegenerateModelError as DegenerateModelError
 from .errors import FitError as FitError
 from .fitting import fit as fit
+from .goodness import GoodnessOfFit as GoodnessOfFit
+from .goodness import goodness_of_fit as goodness_of_fit
+from .prediction import NetworkComparison as NetworkComparison
+from .prediction import compare_networks as compare_networks
+from .prediction import tie_probabilities as tie_probabilities
 from .results import Fit as Fit
+from .selection import ModelComparison as ModelComparison
+from .selection import compare_models as compare_models
+from .simulation import simulate as simulate
+from .simulation import statistics as statistics

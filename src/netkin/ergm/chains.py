@@ -14,6 +14,7 @@ from netkin.kernels.ergm._chain import ASYMMETRIC, MUTUAL, N_MOVES, NO_KIND, NUL
 from netkin.kernels.ergm._dyads import Rows
 
 N_CHAINS = 4
+MAX_PROPOSALS = 10**15
 
 NO_GRAPHS: Rows = np.empty((0, 0, 0), np.uint64)
 _NO_MOVES: Integers = np.empty((0, 0), np.int64)
@@ -65,6 +66,11 @@ class State:
         """The numbers of mutual, asymmetric and null dyads."""
         return np.diff(self.bounds)
 
+    @property
+    def sweep(self) -> int:
+        """Enough proposals to try each tie about once."""
+        return max(64, 2 * (int(self.bounds[NULL]) + len(self.rows)))
+
     def copy(self) -> Self:
         """A state that can move by itself."""
         return type(self)(self.rows.copy(), self.dyads.copy(), self.bounds.copy())
@@ -90,8 +96,7 @@ class Chains:
         self.start, self.fixed_edges = start, fixed_edges
         self.n_proposals = 0
         self.most_tied = len(start.dyads)  # A chain with more tied dyads freezes.
-        # Enough proposals to try each tie about once.
-        self.interval = max(64, 2 * (int(start.bounds[NULL]) + len(start.rows)))
+        self.interval = start.sweep
         self._moves = _move_table(start.census, directed, fixed_edges)
         self._key, self._workers, self._n_streams = key, workers, 0
         self.restart()
@@ -137,6 +142,16 @@ class Chains:
         self._n_streams += N_CHAINS * n_stages
         self.n_proposals += N_CHAINS * proposals
         return model.statistics(read_out)
+
+
+def proposal_cap(sweep: int) -> int:
+    """The most proposals that a search makes by default."""
+    return 300_000_000 + 20_000 * sweep
+
+
+def unpack(rows: Rows, n: int) -> Flags:
+    """Bit rows as rows of an adjacency matrix."""
+    return np.unpackbits(rows.view(np.uint8), -1, n, "little").view(np.bool_)
 
 
 def _move_table(census: Integers, directed: bool, fixed_edges: bool) -> Integers:

@@ -91,7 +91,9 @@ def check_far_graphs(
     log_variances = log_shares + np.log1p(squared_distances)
     worst = int(log_variances.argmax())
     if log_variances[worst] > math.log(4 * len(observed)):
-        term = int((np.abs(statistics[worst] - observed) / np.diag(estimate.spread) ** 0.5).argmax())
+        term = int(
+            (np.abs(statistics[worst] - observed) / np.diag(estimate.spread) ** 0.5).argmax()
+        )
         raise DegenerateModelError(
             "The model is degenerate: the coefficients that hold its graphs near the observed one "
             f"give more weight to quite different graphs ({model.names[term]} is "

@@ -8,7 +8,7 @@ import numpy as np
 
 from netkin._core.options import as_choice, as_count, as_flag, as_key
 from netkin._core.parallel import count_workers, progress_bar
-from netkin.ergm.chains import N_CHAINS, Chains, State
+from netkin.ergm.chains import MAX_PROPOSALS, Chains, State, proposal_cap
 from netkin.ergm.degeneracy import check_far_graphs, check_identified, check_interior
 from netkin.ergm.draws import tilt
 from netkin.ergm.errors import ConvergenceError, DegenerateModelError
@@ -23,8 +23,6 @@ from netkin.kernels._types import Floats
 MAX_EFFECTIVE_SIZE = 1_000_000
 
 _EFFECTIVE_SIZE = 400
-# The default cap on proposals: a fixed part, and this many draws.
-_PROPOSALS, _DRAWS = 300_000_000, 20_000
 
 
 def fit(
@@ -84,7 +82,7 @@ def fit(
     fixed_edges, progress = as_flag("fixed_edges", fixed_edges), as_flag("progress", progress)
     effective_size = as_count("effective_size", effective_size, 100, MAX_EFFECTIVE_SIZE)
     if max_proposals is not None:
-        max_proposals = as_count("max_proposals", max_proposals, 1, 10**15)
+        max_proposals = as_count("max_proposals", max_proposals, 1, MAX_PROPOSALS)
     key, workers = as_key(rng), count_workers(workers)
     checked = as_one_graph(graph, "graph", directed)
     model, state = model_for(terms, checked), State.of_graph(checked)
@@ -97,7 +95,7 @@ def fit(
         return _fit_exact(checked, model, observed)
     chains = Chains(state, model.directed, fixed_edges, key, workers)
     scale = max(1, effective_size / _EFFECTIVE_SIZE)
-    cap = max_proposals or round((_PROPOSALS + _DRAWS * chains.interval) * scale)
+    cap = max_proposals or round(proposal_cap(state.sweep) * scale)
     with progress_bar(cap, progress) as show:
 
         def spend(proposals: int) -> None:
@@ -175,5 +173,4 @@ def _fit_by_simulation(
         *(model.names, observed, estimate.coef, estimate.covariance, estimate.error),
         *(value, normalizer.error, -log_graph_count(model, n_edges)),
         *("mcmle", graph, chains.fixed_edges, chains.n_proposals),
-        math.ceil(N_CHAINS * estimate.n_draws / effective_size) * chains.interval,
     )

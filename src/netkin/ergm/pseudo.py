@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netkin.ergm.chains import State
+from netkin.ergm.chains import State, unpack
 from netkin.ergm.draws import whitening
 from netkin.ergm.model import Model
-from netkin.kernels._types import Flags, Floats
+from netkin.kernels._types import Floats
 from netkin.kernels.ergm._dyads import change_statistics
 
 _BLOCK_ENTRIES = 1 << 20
@@ -59,11 +59,6 @@ def design_of(model: Model, state: State) -> Design:
         ties = unpack(state.rows[nodes, 0], model.n)[cases]
         parts.append(_merged(block[:, cases].T, np.ones(len(ties)), ties * 1.0))
     return Design(*_merged(*map(np.concatenate, zip(*parts, strict=True))))
-
-
-def unpack(rows: np.typing.NDArray[np.uint64], n: int) -> Flags:
-    """Bit rows as rows of an adjacency matrix."""
-    return np.unpackbits(rows.view(np.uint8), -1, n, "little").view(np.bool_)
 
 
 def _merged(changes: Floats, pairs: Floats, ties: Floats) -> tuple[Floats, Floats, Floats]:

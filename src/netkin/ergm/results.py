@@ -37,8 +37,8 @@ class Fit:
         "exact", "mcmle" or "mple". With "mple", the likelihoods are pseudo-likelihoods.
     graph, fixed_edges
         What was fitted, without weights.
-    n_proposals, interval
-        The proposals made, and about how many separate two independent graphs. 0 if none ran.
+    n_proposals
+        The sampler's work; 0 if none was needed.
     """
 
     terms: tuple[str, ...]
@@ -53,7 +53,6 @@ class Fit:
     graph: Graph
     fixed_edges: bool
     n_proposals: int = 0
-    interval: int = 0
 
     @property
     def stderr(self) -> Floats:

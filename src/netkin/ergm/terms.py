@@ -22,7 +22,7 @@ _KNOWN = (
     "ostar(k), gwesp(decay), and triads from 003 to 300"
 )
 _SYNONYMS = {"triangle": "triangles", "instar": "istar", "outstar": "ostar", "star": "kstar"}
-_UNDIRECTED_TRIADS = ("003", "102", "201", "300")
+UNDIRECTED_TRIADS = ("003", "102", "201", "300")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _parse(text: object, n: int, directed: bool) -> Term:
     term = _directed_term(name)
     if term is None:
         raise ValueError(f"Unknown term {text!r}. The terms are {_KNOWN}.")
-    if not directed and name not in _UNDIRECTED_TRIADS:
+    if not directed and name not in UNDIRECTED_TRIADS:
         raise ValueError(
             f"The term {name!r} needs a directed graph, and this one is undirected. Its terms "
             "are edges, triangles, kstar(k), gwesp(decay), 003, 102, 201 and 300."

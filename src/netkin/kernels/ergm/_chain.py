@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from netkin.kernels._jit import kernel, step
 from netkin.kernels._random import Key, State, new_stream, next_uniform, next_word
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.ergm._inline import inlined
 from netkin.kernels.ergm._dyads import (
     N_OVERLAPS,
     Needs,
@@ -26,6 +25,7 @@ from netkin.kernels.ergm._dyads import (
     shared_partners,
     toggle,
 )
+from netkin.kernels.ergm._inline import inlined
 
 Dyads: TypeAlias = NDArray[np.uint32]
 
