@@ -11,7 +11,7 @@ import netkin
 from benchmarks.peers.measure import Row, best_seconds, check_agreement, run_r, two_thread_gain
 from benchmarks.suites.inputs import random_networks, sample_correlations, survey_groups
 from netkin.kernels._splits import draw_splits
-from netkin.networks.permutation import group_scores
+from netkin.networks.resampling import group_scores
 
 PEER_ITEMS = 32  # qgraph is timed on this many of a row's matrices or permutations.
 

@@ -1,5 +1,5 @@
 import json
-import subprocess
+import runpy
 import sys
 
 import pandas as pd
@@ -34,7 +34,33 @@ def test_json_holds_what_the_library_returns(survey, capsys):
     assert (pair["a"], pair["b"]) == ("young", "old")
     assert pair["similarity"] == expected.similarity
     assert pair["edge_correlation"] == expected.edge_correlation
+    assert pair["corrected"]["low"] == expected.corrected.low
+    assert pair["edges"] == expected.edges.to_frame().to_dict("records")
+    assert pair["nodes"] == expected.nodes.to_frame().to_dict("records")
     assert pair["pvalues"] == {name: test.pvalue for name, test in expected.tests.items()}
+
+
+def test_many_groups_give_what_the_library_returns(tmp_path, capsys):
+    table = pd.concat(GROUPS, keys=list("xyz"), names=["land", None]).droplevel(1).reset_index()
+    table["region"] = table.land.map({"x": "north", "y": "north", "z": "south"})
+    table.to_csv(tmp_path / "lands.csv", index=False)
+    arguments = ["compare", str(tmp_path / "lands.csv"), "--by", "land", "--grouping", "region"]
+    arguments += ["--seed", "1", "--adjust", "fdr", "--statistic", "strength", "--clusters", "2"]
+    assert main([*arguments, "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    expected = netkin.compare_groups(
+        table, "land", grouping="region", adjust="fdr", statistic="strength", rng=1
+    )
+    assert list(printed["groups"]) == ["x", "y", "z"]
+    assert printed["omnibus"]["pvalue"] == expected.omnibus.pvalue
+    assert printed["similarity"] == expected.similarity.tolist()
+    assert [pair["pvalues"] for pair in printed["pairs"]] == [p.pvalues for p in expected.pairs]
+    assert printed["clusters"]["members"] == expected.clusters(2).members
+    assert [row["n_pairs"] for row in printed["grouping"]] == [1, 2]
+    assert main(arguments) == 0
+    report = capsys.readouterr().out
+    for part in ("Omnibus", "false discovery rate", "(S)", "within north", "\n1: "):
+        assert part in report
 
 
 def test_the_printed_seed_repeats_the_report(survey, capsys):
@@ -77,22 +103,29 @@ def test_a_cold_cache_is_told_from_a_warm_one(run_python, tmp_path):
     [
         ([], "required: --by"),
         (["--by", "sex"], "no column 'sex'. Its columns are 'age', 'a'"),
-        (["--by", "age"], "--groups A B; column 'age' has 'old', 'young', 'other'"),
+        (["--by", "age", "--resamples", "58"], "too few for any of 3 pairs"),
+        (["--by", "age", "--details"], "Choose two with --groups A B"),
+        (["--by", "age", "--clusters", "4"], "--clusters is 4; the limit is 3"),
+        (["--by", "age", "--groups", "old", "young", "--clusters", "2"], "more than two groups"),
+        (["--by", "age", "--groups", "old"], "At least two groups"),
         (["--by", "age", "--groups", "old", "new"], "no group 'new'"),
-        (["--by", "age", "--groups", "old", "old"], "two different groups"),
+        (["--by", "age", "--groups", "old", "old"], "different groups"),
         (["--by", "age", "--items", "a", "z"], "no column 'z'"),
         (["--by", "age", "--items", "a"], "at least 2 variables"),
         (["--by", "age", "--resamples", "0"], "from 1 up"),
         (["--by", "age", "--groups", "old", "young", "--gamma", "-1"], "gamma must be"),
     ],
 )
-def test_a_mistake_gives_two_lines_at_most(survey, arguments, message):
-    command = [sys.executable, "-m", "netkin", "compare", survey, *arguments]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode != 0
-    assert done.stdout == ""
-    assert message in done.stderr
-    assert len(done.stderr.splitlines()) <= 2
+def test_a_mistake_gives_two_lines_at_most(survey, arguments, message, capsys, monkeypatch):
+    monkeypatch.setattr("netkin.cli.survey.is_compiled", lambda _: True)
+    monkeypatch.setattr(sys, "argv", ["netkin", "compare", survey, *arguments])
+    with pytest.raises(SystemExit) as stopped:
+        runpy.run_module("netkin", run_name="__main__")
+    printed = capsys.readouterr()
+    assert stopped.value.code != 0
+    assert printed.out == ""
+    assert message in printed.err
+    assert len(printed.err.splitlines()) <= 2
 
 
 def test_a_missing_file(tmp_path, capsys):

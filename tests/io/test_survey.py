@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 import netkin
 from netkin.io import delimited
 from netkin.io.screening import refuse_missing_codes
-from netkin.io.survey import Selection, read_two_groups
+from netkin.io.survey import Selection, read_survey
 
 CLEAN = "group,mood,sleep\nx,1,2.5\nx,3,\ny,2,1.25\ny,4,3\n"
 EXPECTED = {"x": [[1, 2.5], [3, np.nan]], "y": [[2, 1.25], [4, 3]]}
@@ -19,7 +19,7 @@ def read(tmp_path):
     def read(content, name="survey.csv", by="group", **options):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_two_groups(path, Selection(by, **options))
+        return read_survey(path, Selection(by, **options)).tables
 
     return read
 
@@ -106,6 +106,43 @@ def test_labels(read):
 def test_doubtful_files_are_refused_with_the_cause(read, content, message):
     with pytest.raises(ValueError, match=message):
         read(content)
+
+
+def test_all_groups_are_read_in_sorted_order(read):
+    content = CLEAN.replace("x", "10").replace("y", "9") + "2,1,1\n"
+    assert list(read(content)) == ["2", "9", "10"]
+    assert list(read(content, groups=["9", "2", "10"])) == ["9", "2", "10"]
+    with pytest.raises(ValueError, match="Groups in the column 'group': 302; the limit is 200"):
+        read(CLEAN + "".join(f"g{i},1,1\n" for i in range(300)))
+
+
+DESIGN = (
+    "group,site,id,age,sex,a,b\nx,N,1.0,30,f,1,2\nx,S,1,NA,m,2,1\ny,N,1,41,,3,3\ny,S,,52,f,1,1\n"
+)
+
+
+def test_columns_of_the_design_come_beside_the_variables(read):
+    x, y = read(DESIGN, id=["site", "ID"], strata=["site"], covariates=["age", "sex"]).values()
+    assert list(x.columns) == ["a", "b", "age", "site", "sex", "site + id"]
+    assert x["site + id"].tolist() == ["N + 1", "S + 1"]
+    assert y["site + id"].isna().tolist() == [False, True]
+    assert_array_equal(x.age, [30, np.nan])
+    assert y.sex.isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (DESIGN.replace("41", "4l"), {"covariates": ["age"]}, "row 4 has '4l' under 'age'"),
+        (DESIGN.replace("41", "999"), {"covariates": ["age"]}, r"\(999\) are in 'age'"),
+        (DESIGN.replace("m,", "F,"), {"strata": ["sex"]}, "'f' and 'F', which differ only in"),
+        (DESIGN, {"strata": ["group"]}, "holds the groups"),
+        (DESIGN, {"grouping": "site"}, "one value for each group, but for 'x' it has 'N', 'S'"),
+    ],
+)
+def test_a_doubtful_design_is_refused(read, content, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(content, items=["a", "b"], **options)
 
 
 def test_options_settle_doubts(read):

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import naive
 import netkin
 from benchmarks.suites.inputs import survey_groups
-from netkin.networks import permutation
+from netkin.networks import resampling
 
 X, Y = survey_groups(7, (260, 150), 0)
 
@@ -20,13 +20,13 @@ def nulls(result):
 @pytest.fixture
 def drawn(monkeypatch):
     """The splits that `compare` draws, by number; its pool has the smaller group first."""
-    found, draw = {}, permutation.draw_splits
+    found, draw = {}, resampling.draw_splits
 
     def spy(key, first, n_first, paired, splits):
         draw(key, first, n_first, paired, splits)
         found.update(enumerate(splits, first))
 
-    monkeypatch.setattr(permutation, "draw_splits", spy)
+    monkeypatch.setattr(resampling, "draw_splits", spy)
     return found
 
 
@@ -76,7 +76,7 @@ def test_a_constant_column_is_isolated_and_counted(drawn, standardize):
         expected = naive_statistics(*(pooled[half] for half in halves), constant)
         assert_allclose(nulls(result)[:, k], expected, atol=1e-7)
     assert 0 < result.n_constant == count
-    assert f"In {count} permutations a column was constant" in repr(result)
+    assert f"In {count} resamples a column was constant" in repr(result)
 
 
 def test_an_outlier_does_not_spoil_the_other_groups_covariances(drawn):

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import naive
 import netkin
-from netkin.networks import permutation
+from netkin.networks import resampling
 
 FIXTURES = json.loads((Path(__file__).parents[1] / "fixtures" / "qgraph.json").read_text())["cases"]
 SURVEY = Path(os.environ.get("NETKIN_REFERENCE", "missing"), "survey")
@@ -98,7 +98,7 @@ def test_nct_statistics_and_replayed_permutations(name, monkeypatch):
                 else (np.concatenate(both[::-1]) + n_y) % (n_x + n_y)
             )
 
-    monkeypatch.setattr(permutation, "draw_splits", replay)
+    monkeypatch.setattr(resampling, "draw_splits", replay)
     result = netkin.compare(x, y, standardize=False, n_resamples=len(drawn))
     assert [network.n for network in result.networks] == values["n"]
     assert result.edge_correlation == pytest.approx(values["scor"], abs=1e-4)

@@ -4,6 +4,7 @@ Everywhere here a resampled value of NaN marks a failed resample. It counts as e
 can only raise a p-value.
 """
 
+import math
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -117,6 +118,12 @@ def adjust_pvalues(pvalues: ArrayLike, method: str) -> Floats:
         ascending = np.minimum.accumulate((m / rank * ascending)[::-1])[::-1]
     flat[order] = np.minimum(ascending, 1.0)
     return adjusted
+
+
+def pvalue_text(pvalue: float) -> str:
+    """Three decimals, or as many as keep two digits of a smaller p-value: it never reads 0."""
+    decimals = 1 - math.floor(math.log10(pvalue)) if 0.0 < pvalue < 0.001 else 3
+    return f"{pvalue:.{decimals}f}"
 
 
 class FamilyTally:

@@ -1,104 +1,81 @@
 """What the commands on surveys do. Each returns the text for standard output."""
 
-import json
-import math
-import secrets
 import sys
 from argparse import Namespace
+from dataclasses import fields
 from typing import Any
 
-from netkin import __version__
-from netkin.cli import demo_survey
-from netkin.io.survey import Selection, read_two_groups
+from netkin._core.options import as_count
+from netkin.cli import demo_survey, survey_json
+from netkin.cli.running import as_json, seed_of, shows_progress, with_seed
+from netkin.io.survey import Selection, Survey, read_survey
 from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._jit import is_compiled
-from netkin.networks.comparison import Comparison, compare
+from netkin.networks import group_summary, summary
+from netkin.networks.comparison import compare
+from netkin.networks.groups import compare_groups
+
+_PASSED_ON = "model correlation missing repair gamma threshold refit rule paired null alpha"
+_FOR_MANY_GROUPS = ("statistic", "grouping", "clusters", "no_early_stop")
 
 
 def demo(options: Namespace) -> str:
     """`netkin demo`."""
-    result, seed = _compare(demo_survey.simulate_survey(), options)
-    if options.json:
-        return _as_json(result, seed, options, simulated=True)
-    return f"{demo_survey.DESCRIPTION}\n\n{_as_text(result, seed)}"
+    output = _analyse(Survey(demo_survey.simulate_survey()), options, simulated=True)
+    return output if options.json else f"{demo_survey.DESCRIPTION}\n\n{output}"
 
 
 def compare_file(options: Namespace) -> str:
     """`netkin compare`."""
-    selection = Selection(
-        by=options.by,
-        groups=options.groups,
-        items=options.items,
-        exclude=options.exclude,
-        decimal=options.decimal,
-        missing_codes=options.missing_codes,
-        codes_in=options.codes_in,
-        check_codes=not options.no_code_check,
-    )
-    result, seed = _compare(read_two_groups(options.file, selection), options)
-    return _as_json(result, seed, options) if options.json else _as_text(result, seed)
+    given = vars(options) | {"check_codes": not options.no_code_check}
+    selection = Selection(**{field.name: given[field.name] for field in fields(Selection)})
+    return _analyse(read_survey(options.file, selection), options, simulated=False)
 
 
-def _compare(groups: dict[str, Any], options: Namespace) -> tuple[Comparison, int]:
-    seed = secrets.randbelow(10**9) if options.seed is None else options.seed
-    if not is_compiled(fit_paths):
+def _analyse(survey: Survey, options: Namespace, simulated: bool) -> str:
+    many = len(survey.tables) > 2
+    _check_options_fit(options, len(survey.tables))
+    seed = seed_of(options)
+    settings = {name: getattr(options, name) for name in _PASSED_ON.split()} | {
+        "adjust": options.adjust or ("holm" if many else "max"),
+        "standardize": not options.no_standardize,
+        "id": survey.id,
+        "strata": survey.strata,
+        "covariates": survey.covariates,
+    }
+    running: dict[str, Any] = {
+        "n_resamples": options.resamples,
+        "rng": seed,
+        "workers": options.workers,
+        "progress": shows_progress(),
+    }
+    if options.model == "glasso" and not is_compiled(fit_paths):
         print("netkin: compiling for this processor; only the first run does.", file=sys.stderr)
-    x, y = groups.values()
-    result = compare(
-        x,
-        y,
-        labels=list(groups),
-        n_resamples=options.resamples,
-        standardize=not options.no_standardize,
-        gamma=options.gamma,
-        threshold=options.threshold,
-        refit=options.refit,
-        rng=seed,
-        workers=options.workers,
-        progress=sys.stderr.isatty(),
-    )
-    return result, seed
+
+    if many:
+        settings["statistic"] = options.statistic or "similarity"
+        settings["early_stop"] = not options.no_early_stop
+        groups = compare_groups(survey.tables, grouping=survey.grouping, **settings, **running)
+        if not options.json:
+            return with_seed(group_summary.report(groups, options.clusters), seed)
+        document = survey_json.many_groups(groups, options.clusters, settings | {"seed": seed})
+    else:
+        x, y = survey.tables.values()
+        pair = compare(x, y, labels=list(survey.tables), **settings, **running)
+        if not options.json:
+            return with_seed(summary.report(pair, options.details), seed)
+        document = survey_json.two_groups(pair, settings | {"seed": seed})
+    return as_json({"simulated": simulated, **document})
 
 
-def _as_text(result: Comparison, seed: int) -> str:
-    return f"{result}\n\nTo repeat this run exactly, give --seed {seed}."
-
-
-def _as_json(result: Comparison, seed: int, options: Namespace, simulated: bool = False) -> str:
-    def number(value: float) -> float | None:
-        return None if math.isnan(value) else value
-
-    groups = {
-        label: {"n": network.n, "dropped": network.n_dropped, "edges": network.n_edges}
-        for label, network in zip(result.labels, result.networks, strict=True)
-    }
-    pair = {
-        "a": result.labels[0],
-        "b": result.labels[1],
-        "similarity": result.similarity,
-        "edge_correlation": number(result.edge_correlation),
-        "chance_similarity": number(result.chance_similarity),
-        "chance_interval": [number(value) for value in result.chance_interval],
-        "statistics": {name: test.statistic for name, test in result.tests.items()},
-        "pvalues": {name: test.pvalue for name, test in result.tests.items()},
-        "n_constant": result.n_constant,
-        "n_failed": result.n_failed,
-        "notes": result.notes,
-    }
-    settings = {
-        "resamples": result.n_resamples,
-        "seed": seed,
-        "standardize": result.standardized,
-        "gamma": options.gamma,
-        "threshold": options.threshold,
-        "refit": options.refit,
-    }
-    document = {
-        "netkin": __version__,
-        "simulated": simulated,
-        "variables": result.networks[0].nodes,
-        "groups": groups,
-        "pairs": [pair],
-        "settings": settings,
-    }
-    return json.dumps(document, indent=2, allow_nan=False)
+def _check_options_fit(options: Namespace, n_groups: int) -> None:
+    """Refuse, before the long part, an option that would do nothing for this many groups."""
+    if n_groups == 2:
+        for name in _FOR_MANY_GROUPS:
+            if getattr(options, name, None):
+                raise ValueError(f"--{name.replace('_', '-')} needs more than two groups.")
+    elif options.details or options.adjust == "max":
+        option = "--details" if options.details else "--adjust max"
+        raise ValueError(f"{option} is for two groups' edges. Choose two with --groups A B.")
+    elif options.clusters:
+        as_count("--clusters", options.clusters, 1, n_groups)

@@ -32,12 +32,12 @@ def read_delimited(path: Path, known_column: str) -> Any:
     number in the file.
     """
     pandas = import_extra("pandas", "Reading files")
-    text = _read_text(path)
+    text = read_text(path)
     separator, header_row, names = _find_header(text, known_column, path)
     width = len(names)
     # pandas takes the width from the first row, which has one cell too few above R's row names.
     stream = io.StringIO(text, newline=None)
-    rows = _rows(stream, separator)
+    rows = split_rows(stream, separator)
     for _ in range(header_row + 1):
         next(rows)
     padded = "\n" * (header_row + 1) + stream.read()
@@ -62,7 +62,8 @@ def read_delimited(path: Path, known_column: str) -> Any:
     return _name_columns(table.drop(index=_blank_rows(table)), names, path)
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
+    """A file's text, gzipped or not."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             too_large = path.stat().st_size > MAX_FILE_BYTES
@@ -82,7 +83,8 @@ def _read_text(path: Path) -> str:
     return str(decoded)
 
 
-def _rows(stream: io.StringIO, separator: str) -> Any:
+def split_rows(stream: io.StringIO, separator: str) -> Any:
+    """A reader of rows as lists of cells."""
     return csv.reader(stream, delimiter=separator, skipinitialspace=separator != "\t")
 
 
@@ -92,7 +94,7 @@ def _find_header(text: str, known_column: str, path: Path) -> tuple[str, int, li
     for separator in _SEPARATORS:
         stream = io.StringIO(text[:_HEADER_WITHIN_CHARACTERS], newline=None)
         try:
-            rows = list(itertools.islice(_rows(stream, separator), _HEADER_WITHIN_ROWS))
+            rows = list(itertools.islice(split_rows(stream, separator), _HEADER_WITHIN_ROWS))
         except csv.Error:
             continue
         widths = sorted(len(row) for row in rows if any(row))

@@ -23,14 +23,14 @@ def parse_numbers(table: Any, decimal: str | None) -> Floats:
     """
     # Survey columns hold few distinct cells, so each is parsed once.
     columns = {name: table[name].factorize() for name in table.columns}
-    distinct = {name: [_tidy(cell) for cell in cells] for name, (_, cells) in columns.items()}
+    distinct = {name: [tidy(cell) for cell in cells] for name, (_, cells) in columns.items()}
     if decimal is None:
-        decimal = _decimal_mark([cell for cells in distinct.values() for cell in cells])
+        decimal = decimal_mark([cell for cells in distinct.values() for cell in cells])
 
     values = np.empty(table.shape)
     text_columns, example = [], ""
     for position, (name, (codes, originals)) in enumerate(columns.items()):
-        numbers = [_number(cell, decimal) for cell in distinct[name]]
+        numbers = [parse_number(cell, decimal) for cell in distinct[name]]
         if None in numbers:
             bad = numbers.index(None)
             row = table.index[np.argmax(codes == bad)]
@@ -46,12 +46,20 @@ def parse_numbers(table: Any, decimal: str | None) -> Floats:
     return values
 
 
-def _tidy(cell: str) -> str:
+def holds_only_words(cells: Any) -> bool:
+    """Whether a column has no numbers at all. One with some is more likely mistyped."""
+    distinct = {tidy(cell) for cell in cells.unique()} - MISSING_WORDS
+    return not any(_POINT.fullmatch(cell) or _COMMA.fullmatch(cell) for cell in distinct)
+
+
+def tidy(cell: str) -> str:
+    """A cell as `decimal_mark` and `parse_number` take it."""
     cell = cell.strip().lower().replace("\N{MINUS SIGN}", "-")
     return _TRUTH.get(cell, cell)
 
 
-def _decimal_mark(cells: list[str]) -> str:
+def decimal_mark(cells: list[str]) -> str:
+    """The mark that most of the numbers use, if they leave no doubt."""
     commas = [cell for cell in cells if "," in cell and _COMMA.fullmatch(cell)]
     if commas and all(_MAYBE_THOUSANDS.fullmatch(cell) for cell in commas):
         raise ValueError(
@@ -62,7 +70,8 @@ def _decimal_mark(cells: list[str]) -> str:
     return "," if len(commas) > points else "."
 
 
-def _number(cell: str, decimal: str) -> float | None:
+def parse_number(cell: str, decimal: str) -> float | None:
+    """A tidy cell's number: NaN if it is missing, and None if it is text."""
     if cell in MISSING_WORDS:
         return np.nan
     if decimal == ",":

@@ -1,137 +1,151 @@
-"""The null distribution of two networks' differences, and p-values from it."""
+"""Null distributions of the differences between networks, and how many resamples they need."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from netkin._core.limits import MAX_RESAMPLES
+from netkin._core.options import as_count, as_number
 from netkin._core.parallel import run_chunks
 from netkin._core.pvalues import PermutationTest as PermutationTest
-from netkin.kernels._buffers import vectors_in
-from netkin.kernels._simd import LANES32, LANES64
-from netkin.kernels._split_covariances import COLUMN_MULTIPLE, Pool, split_covariances
-from netkin.kernels._splits import draw_splits
+from netkin._core.pvalues import is_extreme, pvalues_from_counts
 from netkin.kernels._types import Flags, Floats
-from netkin.networks.correlations import standardized
-from netkin.networks.estimation import Estimator
 from netkin.networks.pairs import similarity
+from netkin.networks.resampling import Replicates, Resampler
 
 # Each statistic, and the direction in which it speaks against equal networks.
 STATISTICS = {"max_difference": "greater", "strength": "greater", "similarity": "less"}
+TIE_TOLERANCE = 1e-7  # Two fits of the same rows can differ by the solver's tolerance.
+DEFAULT_RESAMPLES = 999
+ENOUGH_EXTREMES = 50  # A p-value from this many extreme values has a relative error of 14%.
 
-# Two fits of the same rows can differ by the solver's tolerance in every edge.
-TIE_TOLERANCE = 1e-7
-_OUTLIER_SD = 3.0
-_SPLIT_ENTRIES = 2**22  # Row numbers held at a time.
+# From a batch of `m` resamples to their statistics, one a row: `(statistics, m)`.
+Measure: TypeAlias = Callable[[Replicates], Floats]
 
 
-def statistics(a: Floats, b: Floats) -> Floats:
-    """`STATISTICS`, one a row, for two `(m, p, p)` stacks of undirected networks."""
-    strength = (np.abs(a) - np.abs(b)).sum(axis=(1, 2)) / 2.0  # Each edge is there twice.
+def is_directed(*weights: Floats) -> bool:
+    """Whether any of these networks has an asymmetry beyond rounding, or a self-loop."""
+    return any(
+        np.abs(each - each.T).max() > 1e-9 * np.abs(each).max() or each.diagonal().any()
+        for each in weights
+    )
+
+
+def statistics(a: Floats, b: Floats, directed: bool) -> Floats:
+    """`STATISTICS`, one a row, for two `(m, p, p)` stacks."""
+    entries_per_edge = 1.0 if directed else 2.0
+    strength = (np.abs(a) - np.abs(b)).sum(axis=(1, 2)) / entries_per_edge
     largest = np.abs(a - b).max(axis=(1, 2))
     return np.array([largest, np.abs(strength), similarity(a, b, workers=1)])
 
 
 @dataclass(frozen=True)
 class Null:
-    """`STATISTICS` over permutations, one a row, and how many permutations were irregular."""
+    """Statistics over resamples, one a row and NaN where a fit failed."""
 
     values: Floats
-    n_constant: int
-    n_failed: int
+    n_constant: int = 0
+
+    @property
+    def n_resamples(self) -> int:
+        """The number of resamples."""
+        return int(self.values.shape[1])
+
+    @property
+    def n_failed(self) -> int:
+        """Resamples in which a network could not be estimated."""
+        return int(np.isnan(self.values[0]).sum())
 
 
-def null_distribution(
-    x: Floats,
-    y: Floats,
-    estimator: Estimator,
-    *,
+def extend_null(
+    null: Null,
     n_resamples: int,
-    paired: bool,
-    standardize: bool,
-    rng: np.random.Generator,
+    resampler: Resampler,
+    measure: Measure,
+    *,
     workers: int | None,
-    progress: bool,
+    progress: bool = False,
 ) -> Null:
-    """Split the pooled rows at random, and estimate both networks again each time."""
-    # The statistics do not depend on the groups' order, and the kernel sums only the first.
-    smaller, larger = (x, y) if len(x) <= len(y) else (y, x)
-    pool = _pool(smaller, larger, standardize)
-    (n, p), n_first = pool.answers.shape, len(smaller)
-    key = rng.integers(2**64, size=4, dtype=np.uint64)
-    values = np.empty((len(STATISTICS), n_resamples))
-    has_constant = np.empty(n_resamples, np.bool_)
+    """Draw the resamples that follow `null`'s, up to `n_resamples` in all.
+
+    Networks are measured and dropped a batch at a time.
+    """
+    first = null.n_resamples
+    values = np.empty((len(null.values), n_resamples))
+    values[:, :first] = null.values
+    constant = np.empty(n_resamples - first, np.bool_)
 
     def task(start: int, stop: int, flag: Flags) -> None:
-        covs = _draw_covariances(pool, n_first, paired, key, start, has_constant[start:stop], flag)
-        if flag[0]:
-            return
-        a, a_status = estimator.fit_resampled(covs[0], n_first, flag)
-        b, b_status = estimator.fit_resampled(covs[1], n - n_first, flag)
-        if flag[0]:
-            return
-        failed = (a_status != 0) | (b_status != 0)
-        a[failed] = b[failed] = 0.0
-        values[:, start:stop] = np.where(failed, np.nan, statistics(a, b))
+        draws = resampler.draw(first + start, first + stop, flag)
+        if not flag[0]:
+            values[:, first + start : first + stop] = np.where(draws.failed, np.nan, measure(draws))
+            constant[start:stop] = draws.constant
 
-    seconds = 2.0 * estimator.seconds_per_fit(p) + 1e-9 * n + 2e-11 * n_first * p**2
     run_chunks(
         task,
-        n_resamples,
-        seconds_each=seconds,
-        multiple=LANES32,
+        n_resamples - first,
+        seconds_each=resampler.seconds_each,
+        multiple=resampler.multiple,
         open_ended=True,
         workers=workers,
         progress=progress,
     )
-    return Null(values, int(has_constant.sum()), int(np.isnan(values[0]).sum()))
+    return Null(values, null.n_constant + int(constant.sum()))
 
 
-def group_scores(rows: Floats) -> Floats:
-    """One group's columns, centred and divided by a spread that outliers cannot dominate.
+def empty_null(n_statistics: int = len(STATISTICS)) -> Null:
+    """No resamples yet."""
+    return Null(np.empty((n_statistics, 0)))
 
-    An outlier inflates both its group's standard deviation and its correlations. Dividing by
-    the plain one would shrink it in the pool, and make the null distribution too narrow.
+
+def extremes(observed: Floats, null: Null) -> Flags:
+    """Which resamples are at least as extreme as the observed `STATISTICS`, one a row."""
+    rows = zip(observed, null.values, STATISTICS.values(), strict=True)
+    return np.array([is_extreme(*row, TIE_TOLERANCE) for row in rows])
+
+
+def sequential_pvalue(extreme: Flags, enough: int) -> float:
+    """Besag and Clifford's p-value, for resampling that may stop at `enough` extreme values.
+
+    It is `enough` over the resamples that they took, and the usual one if they never came.
+    Resamples after that point do not count, so it is valid however far the run went on.
     """
-    scores = standardized(rows)
-    scores /= np.sqrt(np.minimum(scores * scores, _OUTLIER_SD**2).mean(axis=0))
-    return scores
+    positions = np.flatnonzero(extreme)
+    if len(positions) >= enough:
+        return enough / (int(positions[enough - 1]) + 1)
+    return float(pvalues_from_counts(len(positions), len(extreme)))
 
 
-def _pool(first: Floats, second: Floats, standardize: bool) -> Pool:
-    answers = np.concatenate([first, second])
-    n, p = answers.shape
-    width = -(-(p + 1) // COLUMN_MULTIPLE) * COLUMN_MULTIPLE
-    values = vectors_in(np.zeros(n * width + LANES64), n * width // LANES64).reshape(n, width)
-    if standardize:
-        values[: len(first), :p] = group_scores(first)
-        values[len(first) :, :p] = group_scores(second)
-    else:
-        values[:, :p] = standardized(answers)  # Changes no correlation, and keeps sums accurate.
-    values[:, p] = 1.0
-    return Pool(values, answers, values.T @ values)
+def as_alpha(alpha: object) -> float:
+    """Check a significance level."""
+    return as_number("alpha", alpha, 1e-6, 0.5)
 
 
-def _draw_covariances(
-    pool: Pool,
-    n_first: int,
-    paired: bool,
-    key: NDArray[np.uint64],
-    first: int,
-    has_constant: Flags,
-    stop: Flags,
-) -> Floats:
-    """Both groups' covariances, `(2, m, p, p)`, in the `m` permutations from `first` on."""
-    (n, p), m = pool.answers.shape, len(has_constant)
-    covs = np.empty((2, m, p, p))
-    size = max(1, _SPLIT_ENTRIES // n)
-    for at in range(0, max(m, 1), size):  # Once even for none, which compiles the kernels.
-        part = slice(at, at + size)
-        splits = np.empty((min(size, m - at), n), np.uint32)
-        draw_splits(key, first + at, n_first, paired, splits)
-        split_covariances(
-            pool, splits, n_first, covs[0, part], covs[1, part], has_constant[part], stop
+def reaches(pvalues: Any, alpha: float) -> Any:
+    """Whether p-values are at most `alpha`, whatever an adjustment did to their last digit."""
+    return pvalues <= alpha * (1.0 + 1e-12)
+
+
+def choose_resamples(
+    n_resamples: int | None, n_tests: int, adjust: str, alpha: float, tests: str
+) -> int:
+    """Enough resamples for adjusted p-values to reach `alpha`; a count that cannot is refused."""
+    shares = n_tests if adjust in ("holm", "bonferroni", "fdr") else 1
+    # Twice the least: a test then survives one extreme resample, and no adjusted p-value of a
+    # clear difference sits exactly on alpha.
+    ample = max(DEFAULT_RESAMPLES, 1000 * math.ceil(round(2 * shares / alpha / 1000, 9)) - 1)
+    if n_resamples is None:
+        return as_count(f"The number of resamples for {n_tests:,} {tests}", ample, 1, MAX_RESAMPLES)
+    n_resamples = as_count("n_resamples", n_resamples, 1, MAX_RESAMPLES)
+    # FDR's threshold rises to alpha itself if every test is extreme.
+    fewest = math.ceil(round((1 if adjust == "fdr" else shares) / alpha, 9)) - 1
+    if n_resamples < fewest:
+        raise ValueError(
+            f"{n_resamples:,} resamples are too few for any of {n_tests:,} {tests} ever to reach "
+            f"{alpha:g} with the adjustment {adjust!r}: that takes at least {fewest:,}. Leave the "
+            f"number out, and {ample:,} are drawn."
         )
-        if stop[0]:
-            break
-    return covs
+    return n_resamples

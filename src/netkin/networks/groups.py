@@ -1,0 +1,240 @@
+"""Many groups' networks: whether any differ, and which pairs do."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from netkin._core.errors import ConvergenceWarning, warn
+from netkin._core.options import as_choice, as_flag, as_generator
+from netkin._core.parallel import count_workers, progress_bar
+from netkin._core.pvalues import ADJUSTMENTS, PermutationTest, adjust_pvalues, permutation_test
+from netkin.kernels._types import Floats
+from netkin.networks.design import checked_groups
+from netkin.networks.estimation import Estimator
+from netkin.networks.group_results import GroupComparison, GroupPair, as_grouping
+from netkin.networks.permutation import (
+    ENOUGH_EXTREMES,
+    STATISTICS,
+    TIE_TOLERANCE,
+    Null,
+    as_alpha,
+    choose_resamples,
+    empty_null,
+    extend_null,
+    extremes,
+    sequential_pvalue,
+    statistics,
+)
+from netkin.networks.resampling import Replicates, Resampler
+from netkin.networks.splitting import split_table
+from netkin.networks.study import Study
+from netkin.networks.summary import failure_note
+
+_FIRST_ROUND = 128
+_LONGEST_ROUND_SECONDS = 2.0  # The progress bar moves between rounds.
+
+
+def compare_groups(
+    table: Any,
+    by: Any = None,
+    *,
+    groups: Sequence[Any] | None = None,
+    grouping: Any = None,
+    statistic: str = "similarity",
+    adjust: str = "holm",
+    alpha: float = 0.05,
+    n_resamples: int | None = None,
+    early_stop: bool = True,
+    paired: bool = False,
+    id: Any = None,
+    strata: Any = None,
+    covariates: Any = None,
+    standardize: bool = True,
+    null: str = "auto",
+    rng: Any = None,
+    workers: int | None = None,
+    progress: bool = False,
+    **estimation: Any,
+) -> GroupComparison:
+    """Test whether any of several groups' networks differ, and then every pair.
+
+    The omnibus test permutes rows among all groups. Its statistic is the sF of the root mean
+    squared distance over pairs, each weighted by the product of its groups' sizes. Each pair is
+    tested as in `compare`, on its own rows alone, and the p-values are adjusted over pairs.
+
+    Parameters
+    ----------
+    table, by
+        A frame and its column of groups; or a frame or array and each row's label; or a mapping
+        from labels to the groups' tables. All other columns are the variables.
+    groups
+        The groups to use, in this order; by default all, sorted.
+    grouping
+        A column, or a mapping from labels, that groups the groups, as regions do countries.
+    statistic
+        The test behind `pvalues` and the report: "similarity", "max_difference" or "strength".
+    adjust
+        "holm", "bonferroni", "fdr" or "none".
+    alpha
+        The level at which the report judges, and which adjusted p-values must be able to reach.
+    n_resamples
+        Permutations for each test. By default twice as many as the adjusted level needs, and at
+        least 999. A number too small ever to reject is refused.
+    early_stop
+        Stop a pair once 50 permutations were as extreme as it is. Its p-value stays valid.
+    paired, id, strata, covariates, standardize, null, rng, workers, progress
+        As for `compare`.
+    **estimation
+        The options of `estimate`, such as `model`, `correlation` and `missing`.
+
+    Examples
+    --------
+    >>> import numpy as np, netkin
+    >>> a, b, c = np.random.default_rng(0).normal(size=(3, 400, 5)).cumsum(axis=2)
+    >>> result = netkin.compare_groups({"a": a, "b": b, "c": c[:, [0, 2, 1, 3, 4]]}, rng=0)
+    >>> result.omnibus.pvalue
+    0.001
+    >>> result.different.tolist()
+    [[False, False, True], [False, False, True], [True, True, False]]
+    >>> result.clusters().members
+    [['a', 'b'], ['c']]
+    """
+    estimator = Estimator.checked(**estimation)
+    statistic = as_choice("statistic", statistic, tuple(STATISTICS))
+    adjust, alpha = as_choice("adjust", adjust, ADJUSTMENTS), as_alpha(alpha)
+    early_stop, workers = as_flag("early_stop", early_stop), count_workers(workers)
+    generator = as_generator(rng)
+    tables, grouping = split_table(table, by, groups, grouping)
+    labels, k = tuple(tables), len(tables)
+    grouping = None if grouping is None else as_grouping(grouping, labels)
+    pairs = list(itertools.combinations(range(k), 2))
+    n_resamples = choose_resamples(n_resamples, len(pairs), adjust, alpha, "pairs")
+    checked = checked_groups(
+        list(tables.values()),
+        [f"Group {label!r}" for label in labels],
+        estimator,
+        paired=paired,
+        id=id,
+        strata=strata,
+        covariates=covariates,
+        standardize=standardize,
+        null=null,
+    )
+    study = Study(labels, checked, estimator)
+
+    # The bar counts fits: k for each resample of the omnibus test, and two for a pair's.
+    with progress_bar(n_resamples * (k + 2 * len(pairs)), progress) as show:
+        run = _Run(study, n_resamples, workers, show)
+        resampler = study.resampler(list(range(k)), generator)
+        omnibus, omnibus_null = run.omnibus(resampler)
+        enough = ENOUGH_EXTREMES if early_stop else n_resamples + 1
+        tested = [run.pair(i, j, study.resampler([i, j], generator), enough) for i, j in pairs]
+
+    result = GroupComparison(
+        labels=labels,
+        networks=study.networks,
+        omnibus=omnibus,
+        pairs=_adjusted(tested, adjust),
+        statistic=statistic,
+        adjust=adjust,
+        alpha=alpha,
+        grouping=grouping,
+        method=study.method(resampler),
+    )
+    runs: list[Null | GroupPair] = [omnibus_null, *result.pairs]
+    if n_failed := sum(each.n_failed for each in runs):
+        warn(failure_note(n_failed, sum(each.n_resamples for each in runs)), ConvergenceWarning)
+    return result
+
+
+def overall_similarity(weights: Floats, sizes: Floats) -> Floats:
+    """The omnibus statistic of each of `m` sets of `k` networks, `(k, m, p, p)`.
+
+    The weighted sum of squared distances over pairs equals one around the weighted mean, which
+    takes k steps and not k squared.
+    """
+    shares = sizes / sizes.sum()
+    deviations = weights - np.einsum("k,kmij->mij", shares, weights)
+    spread = shares @ np.einsum("kmij,kmij->km", deviations, deviations)
+    mean_square = 2.0 * spread / (1.0 - shares @ shares)
+    return np.asarray(1.0 / (1.0 + np.sqrt(mean_square / (weights.shape[-1] / 2.0))))
+
+
+class _Run:
+    """Runs one test after another, in rounds that all workers share."""
+
+    def __init__(
+        self, study: Study, n_resamples: int, workers: int, show: Callable[[int], object]
+    ) -> None:
+        self._study, self._n_resamples = study, n_resamples
+        self._workers, self._show, self._fits_done = workers, show, 0
+
+    def omnibus(self, resampler: Resampler) -> tuple[PermutationTest, Null]:
+        """The test of all groups at once."""
+        sizes = np.array([network.n for network in self._study.networks], np.float64)
+        null = self._draw(
+            empty_null(1),
+            resampler,
+            lambda draws: overall_similarity(draws.weights, sizes)[None],
+            lambda _: self._n_resamples,
+            n_groups=len(sizes),
+        )
+        observed = float(overall_similarity(self._study.weights[:, None], sizes)[0])
+        return permutation_test(observed, null.values[0], "less", TIE_TOLERANCE), null
+
+    def pair(self, i: int, j: int, resampler: Resampler, enough: int) -> dict[str, Any]:
+        """A `GroupPair`'s fields, but for the adjusted p-values."""
+        observed = self._study.statistics(i, j)
+
+        def wanted(null: Null) -> int:
+            """As many as the rarest extreme values need at their rate so far."""
+            count = int(extremes(observed, null).sum(axis=1).min())
+            if count >= enough:
+                return 0
+            return max(null.n_resamples * enough // (count + 1), null.n_resamples + _FIRST_ROUND)
+
+        null = self._draw(
+            empty_null(),
+            resampler,
+            lambda draws: statistics(draws.weights[0], draws.weights[1], self._study.directed),
+            wanted,
+            n_groups=2,
+        )
+        pvalues = [sequential_pvalue(row, enough) for row in extremes(observed, null)]
+        return self._study.effects(i, j, null) | {
+            "statistics": dict(zip(STATISTICS, observed.tolist(), strict=True)),
+            "raw_pvalues": dict(zip(STATISTICS, pvalues, strict=True)),
+        }
+
+    def _draw(
+        self,
+        null: Null,
+        resampler: Resampler,
+        measure: Callable[[Replicates], Floats],
+        wanted: Callable[[Null], int],
+        n_groups: int,
+    ) -> Null:
+        """Extend `null` until it has the resamples that are `wanted`, or all of them."""
+        longest = max(_FIRST_ROUND, math.ceil(_LONGEST_ROUND_SECONDS / resampler.seconds_each))
+        while (goal := min(wanted(null), self._n_resamples)) > null.n_resamples:
+            # Early rates are rough, so a round at most quadruples the resamples.
+            goal = min(goal, max(4 * null.n_resamples, _FIRST_ROUND), null.n_resamples + longest)
+            null = extend_null(null, goal, resampler, measure, workers=self._workers)
+            self._show(self._fits_done + n_groups * goal)
+        self._fits_done += n_groups * self._n_resamples
+        return null
+
+
+def _adjusted(tested: list[dict[str, Any]], adjust: str) -> tuple[GroupPair, ...]:
+    """Each statistic's p-values over all pairs are one family."""
+    adjusted = {
+        name: adjust_pvalues([pair["raw_pvalues"][name] for pair in tested], adjust).tolist()
+        for name in STATISTICS
+    }
+    return tuple(
+        GroupPair(**pair, pvalues={name: adjusted[name][index] for name in STATISTICS})
+        for index, pair in enumerate(tested)
+    )
