@@ -6,6 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import squareform
 from sklearn.metrics import silhouette_score
 
 import naive
@@ -35,9 +36,13 @@ def test_the_planted_difference_is_found(result):
     assert result.omnibus.pvalue == 1 / 1000
     assert_array_equal(result.different, side[:, None] != side)
     assert_array_equal(result.clusters().membership, side)
-    assert result.clusters(3).members[result.clusters(3).membership[4]][-1] == "e"
-    distances = 1 / result.similarity - 1
-    expected = silhouette_score(distances, side, metric="precomputed")
+    assert len(result.clusters(3).members) == 3
+    excess = [
+        (1 / p.similarity - 1) ** 2 - (1 / p.chance_similarity - 1) ** 2 for p in result.pairs
+    ]
+    expected = silhouette_score(
+        squareform(np.maximum(excess, 0) ** 0.5), side, metric="precomputed"
+    )
     assert result.clusters().silhouette == pytest.approx(expected)
 
 
@@ -46,6 +51,16 @@ def test_one_network_is_one_cluster():
     assert result.labels == tuple("cab")
     assert result.omnibus.pvalue > 0.05
     assert result.clusters().members == [list("cab")]
+
+
+def test_a_small_group_is_no_cluster_for_its_noise_alone():
+    rows = survey_groups(10, (3000, 3000, 3000, 3000, 100), 1)
+    for each in rows[2:4]:
+        each[:, 0] += 0.4 * each[:, 1]
+    result = netkin.compare_groups(dict(enumerate(rows)), rng=0)
+    assert result.similarity[4, :4].max() < result.similarity[:4, :4].min()
+    assert len(result.clusters().members) == 2
+    assert result.clusters().membership[:4].tolist() == [0, 0, 1, 1]
 
 
 def test_pairs_equal_comparisons_of_two(result):

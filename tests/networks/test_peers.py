@@ -9,9 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-import naive
 import netkin
-from netkin.networks import resampling
 
 FIXTURES = json.loads((Path(__file__).parents[1] / "fixtures" / "qgraph.json").read_text())["cases"]
 SURVEY = Path(os.environ.get("NETKIN_REFERENCE", "missing"), "survey")
@@ -21,8 +19,6 @@ needs_reference = pytest.mark.skipif(
 GLASSO_FILES = sorted(path.name for path in SURVEY.glob("values/glasso_*.json"))
 # qgraph refits at glasso's default tolerance of 1e-4, whatever it is told.
 REFIT_TOLERANCE = 1e-4
-# Permutations in which qgraph picks another penalty at NCT's tolerance than at a tight one.
-INEXACT_IN_NCT = {"ess9_DE_IT": [13]}
 
 
 def reference(name):
@@ -78,45 +74,3 @@ def test_tight_qgraph_solutions(name):
         ours = netkin.ebic_glasso(values["correlation"], values["n"], **options)
         tolerance = REFIT_TOLERANCE if option == "refit" else 1e-6
         assert_allclose(ours.weights, theirs, rtol=0, atol=tolerance, err_msg=option)
-
-
-@needs_reference
-@pytest.mark.parametrize("name", ["ess9_DE_BE", "ess9_DE_IT", "bfi_gender"])
-def test_nct_statistics_and_replayed_permutations(name, monkeypatch):
-    values = reference(f"nct_{name}.json")
-    x, y = (rows_of(values, selection) for selection in values["rows"].split(" against "))
-    (n_x, n_y), drawn = values["n"], values["first_permutations"]
-
-    def replay(key, first, n_first, paired, splits):
-        for k, split in enumerate(splits):
-            to_x = np.array(drawn[first + k])
-            both = [to_x, np.setdiff1d(np.arange(n_x + n_y), to_x)]
-            # netkin pools the smaller group first.
-            split[:] = (
-                np.concatenate(both)
-                if n_x <= n_y
-                else (np.concatenate(both[::-1]) + n_y) % (n_x + n_y)
-            )
-
-    monkeypatch.setattr(resampling, "draw_splits", replay)
-    result = netkin.compare(x, y, standardize=False, n_resamples=len(drawn))
-    assert [network.n for network in result.networks] == values["n"]
-    assert result.edge_correlation == pytest.approx(values["scor"], abs=1e-4)
-    inexact = INEXACT_IN_NCT.get(name, [])
-    exact = np.setdiff1d(np.arange(len(drawn)), inexact)
-    # NCT solves to 1e-4, which leaves each weight within 4e-5; S sums over a hundred of them.
-    for ours, theirs, tolerance in [
-        ("max_difference", "M", 8e-5),
-        ("strength", "S", 1e-3),
-        ("similarity", "sF", 8e-5),
-    ]:
-        test = result.tests[ours]
-        assert test.statistic == pytest.approx(values[theirs], abs=tolerance)
-        expected = np.array(values[f"{theirs}_perm"])[exact]
-        assert_allclose(test.null_distribution[exact], expected, rtol=0, atol=tolerance)
-    pooled = pd.concat([x, y]).dropna().to_numpy()
-    for k in inexact:
-        halves = pooled[drawn[k]], np.delete(pooled, drawn[k], axis=0)
-        a, b = (naive.ebic_glasso(np.corrcoef(half.T), len(half))[0] for half in halves)
-        ours = result.tests["similarity"].null_distribution[k]
-        assert ours == pytest.approx(naive.similarity(a, b), abs=1e-7)

@@ -61,7 +61,7 @@ def blank_missing_codes(
 def refuse_missing_codes(values: Floats, names: Sequence[str]) -> None:
     """Stop at values like 99 or -9 that stand out from their column's scale."""
     distinct = [np.unique(column[np.isfinite(column)]) for column in values.T]
-    suspects = {name: _outlying_codes(each) for name, each in zip(names, distinct, strict=True)}
+    suspects = {name: outlying_codes(each) for name, each in zip(names, distinct, strict=True)}
     digits = {
         name: np.bincount(column[~np.isnan(column)].astype(np.int64), minlength=10)
         for name, column, each in zip(names, values.T, distinct, strict=True)
@@ -78,7 +78,8 @@ def refuse_missing_codes(values: Floats, names: Sequence[str]) -> None:
         )
 
 
-def _outlying_codes(distinct: Floats) -> list[int]:
+def outlying_codes(distinct: Floats) -> list[int]:
+    """Those of a column's sorted distinct values that look like codes, far from the others."""
     whole = distinct[distinct % 1 == 0]
     codes = [int(value) for value in whole if _CODE.fullmatch(str(int(value)))]
     answers = distinct[~np.isin(distinct, codes)]

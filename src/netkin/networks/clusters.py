@@ -10,14 +10,16 @@ from netkin._core.arrays import Names
 from netkin._core.frames import as_frame
 from netkin._core.options import as_count
 from netkin._core.text import printable, wrap
-from netkin.kernels._types import Floats, Integers
+from netkin.kernels._types import Flags, Floats, Integers
 
 _WEAK_SILHOUETTE = 0.25
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clusters:
-    """Groups joined by average linkage on the distance dF between their networks.
+    """Groups joined by average linkage on the distance between their networks beyond chance.
+
+    That is the root of the squared dF less its median over the pair's resamples, or else 0.
 
     Attributes
     ----------
@@ -59,19 +61,32 @@ class Clusters:
         return as_frame({"group": self.labels, "cluster": self.membership})
 
 
-def cluster_groups(labels: Names, similarity: Floats, n_clusters: int | None) -> Clusters:
-    """Cut the tree into `n_clusters`, or else where the silhouette is widest."""
+def cluster_groups(
+    labels: Names, similarity: Floats, chance: Floats, different: Flags, n_clusters: int | None
+) -> Clusters:
+    """Cut the tree into `n_clusters`, or else at the best cut that the tests support."""
     from scipy.cluster.hierarchy import cut_tree, linkage
 
     k = len(labels)
-    distances = 1.0 / similarity - 1.0
+    # Noise alone puts a small group far from all others, so each pair's share of it is removed.
+    squares, noise = (1.0 / similarity - 1.0) ** 2, np.nan_to_num((1.0 / chance - 1.0) ** 2)
+    distances = np.sqrt(np.maximum(squares - noise, 0.0))
     tree = linkage(distances[np.triu_indices(k, 1)], "average")
     cuts = {int(cut.max()) + 1: cut for cut in cut_tree(tree).T}
     if n_clusters is None:
-        n_clusters = max(range(2, k), key=lambda n: _silhouette(distances, cuts[n]), default=k)
+        supported = (n for n in range(2, k + 1) if _are_told_apart(different, cuts[n]))
+        n_clusters = max(supported, key=lambda n: _silhouette(distances, cuts[n]), default=1)
     cut = cuts[as_count("n_clusters", n_clusters, 1, k)]
     width = _silhouette(distances, cut) if 1 < n_clusters < k else math.nan
     return Clusters(labels, cut, width, tree)
+
+
+def _are_told_apart(different: Flags, membership: Integers) -> bool:
+    """Whether every two clusters have a pair of groups between them that differs."""
+    apart = np.eye(membership.max() + 1, dtype=bool)
+    first, second = np.nonzero(different)
+    apart[membership[first], membership[second]] = True
+    return bool(apart.all())
 
 
 def _silhouette(distances: Floats, membership: Integers) -> float:

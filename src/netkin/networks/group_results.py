@@ -154,12 +154,11 @@ class GroupComparison:
     def clusters(self, n_clusters: int | None = None) -> Clusters:
         """Clusters of similar networks.
 
-        By default there is one if the omnibus test finds no difference, and otherwise the
-        number with the widest silhouette.
+        By default their number has the widest silhouette among those at which every two
+        clusters hold a pair that differs. If no pair differs, there is one cluster.
         """
-        if n_clusters is None and not reaches(self.omnibus.pvalue, self.alpha):
-            n_clusters = 1
-        return cluster_groups(self.labels, self.similarity, n_clusters)
+        chance = self._matrix([pair.chance_similarity for pair in self.pairs])
+        return cluster_groups(self.labels, self.similarity, chance, self.different, n_clusters)
 
     def summarize(self, grouping: Any = None, *, only_different: bool = False) -> GroupingSummary:
         """Summarise the pairs within and between the parts of a grouping of the groups.

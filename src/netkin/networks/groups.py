@@ -222,6 +222,7 @@ class _Run:
         while (goal := min(wanted(null), self._n_resamples)) > null.n_resamples:
             # Early rates are rough, so a round at most quadruples the resamples.
             goal = min(goal, max(4 * null.n_resamples, _FIRST_ROUND), null.n_resamples + longest)
+            goal = min(goal + -goal % resampler.multiple, self._n_resamples)
             null = extend_null(null, goal, resampler, measure, workers=self._workers)
             self._show(self._fits_done + n_groups * goal)
         self._fits_done += n_groups * self._n_resamples

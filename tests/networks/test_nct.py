@@ -1,4 +1,4 @@
-"""Edge, node and paired tests against NCT, and many groups against qgraph, on real data."""
+"""Two groups against NCT, and many groups against qgraph, on real data."""
 
 import json
 import os
@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+import naive
 import netkin
 from netkin._core.pvalues import resampled_pvalues
 from netkin.networks import resampling
@@ -19,6 +20,8 @@ pytestmark = pytest.mark.skipif(
 )
 # The peers solve to 1e-4, which leaves each weight within 4e-5 and a difference within twice that.
 EDGE, SUM = 8e-5, 1e-3
+# Permutations in which qgraph picks another penalty at NCT's tolerance than at a tight one.
+INEXACT_IN_NCT = {"ess9_DE_IT": [13]}
 
 
 def load(name):
@@ -54,6 +57,45 @@ def test_nct_edges_nodes_and_pvalues(name):
     counts = np.rint(np.concatenate([[values["M_p"], values["S_p"]], *parts]) * 201 - 1)
     tails = np.minimum(binom.cdf(counts, 200, ours), binom.sf(counts - 1, 200, ours))
     assert tails.min() > 0.01 / (2 * len(tails))
+
+
+@pytest.mark.parametrize("name", ["ess9_DE_BE", "ess9_DE_IT", "bfi_gender"])
+def test_nct_statistics_and_replayed_permutations(name, monkeypatch):
+    values, (x, y) = nct_case(name)
+    (n_x, n_y), drawn = values["n"], values["first_permutations"]
+
+    def replay(key, first, n_first, paired, splits):
+        for k, split in enumerate(splits):
+            to_x = np.array(drawn[first + k])
+            both = [to_x, np.setdiff1d(np.arange(n_x + n_y), to_x)]
+            # netkin pools the smaller group first.
+            split[:] = (
+                np.concatenate(both)
+                if n_x <= n_y
+                else (np.concatenate(both[::-1]) + n_y) % (n_x + n_y)
+            )
+
+    monkeypatch.setattr(resampling, "draw_splits", replay)
+    result = netkin.compare(x, y, standardize=False, n_resamples=len(drawn))
+    assert [network.n for network in result.networks] == values["n"]
+    assert result.edge_correlation == pytest.approx(values["scor"], abs=1e-4)
+    inexact = INEXACT_IN_NCT.get(name, [])
+    exact = np.setdiff1d(np.arange(len(drawn)), inexact)
+    for ours, theirs, tolerance in [
+        ("max_difference", "M", EDGE),
+        ("strength", "S", SUM),
+        ("similarity", "sF", EDGE),
+    ]:
+        test = result.tests[ours]
+        assert test.statistic == pytest.approx(values[theirs], abs=tolerance)
+        expected = np.array(values[f"{theirs}_perm"])[exact]
+        assert_allclose(test.null_distribution[exact], expected, rtol=0, atol=tolerance)
+    pooled = pd.concat([x, y]).dropna().to_numpy()
+    for k in inexact:
+        halves = pooled[drawn[k]], np.delete(pooled, drawn[k], axis=0)
+        a, b = (naive.ebic_glasso(np.corrcoef(half.T), len(half))[0] for half in halves)
+        ours = result.tests["similarity"].null_distribution[k]
+        assert ours == pytest.approx(naive.similarity(a, b), abs=1e-7)
 
 
 def test_nct_paired_permutations_replayed(monkeypatch):
