@@ -11,9 +11,13 @@ from netkin._core.errors import listing
 from netkin.kernels._random import Key
 
 
+_WHOLE = (int, numbers.Integral)  # The abstract class is slow to test, so it comes last.
+_FLAG = (bool, np.bool_)
+
+
 def as_count(name: str, value: object, low: int, high: float = math.inf) -> int:
     """A whole number from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if isinstance(value, bool) or not isinstance(value, _WHOLE):
         raise TypeError(f"{name} must be a whole number, not {value!r}.")
     if int(value) < low:
         raise ValueError(f"{name} must be at least {low:,}, not {value}.")
@@ -33,7 +37,7 @@ def as_number(name: str, value: object, low: float, high: float) -> float:
 
 def as_flag(name: str, value: object) -> bool:
     """True or False, and nothing that merely converts: the text "False" would be true."""
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, _FLAG):
         raise TypeError(f"{name} must be True or False, not {value!r}.")
     return bool(value)
 

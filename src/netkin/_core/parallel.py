@@ -25,6 +25,7 @@ _SHORTEST_CHUNK, _LONGEST_CHUNK = 0.0004, 0.005
 _FEWEST_CHUNKS = 24
 _INLINE_SECONDS = 0.002
 _POLL_SECONDS = 0.1
+_NEVER_SET = np.zeros(1, np.bool_)
 
 
 def count_workers(workers: int | None) -> int:
@@ -55,13 +56,15 @@ def run_chunks(
     The calling thread takes chunks too, unless it has to stay free: to show progress, or to
     notice Ctrl-C during an `open_ended` task, one chunk of which can run for long.
     """
+    if total * seconds_each < _INLINE_SECONDS and progress is False:
+        if workers is not None:
+            count_workers(workers)
+        task(0, total, _NEVER_SET)
+        return
     threads = count_workers(workers)
     seconds = min(max(total * seconds_each / _FEWEST_CHUNKS, _SHORTEST_CHUNK), _LONGEST_CHUNK)
     size = multiple * max(1, round(seconds / (seconds_each * multiple)))
     job = _Job(task, total, size)
-    if total * seconds_each < _INLINE_SECONDS and progress is False:
-        task(0, total, job.stop)
-        return
     task(0, 0, job.stop)  # Any compiling happens here, where Ctrl-C can reach it.
     threads = max(1, min(threads, -(-total // size)))
     with progress_bar(total, progress) as show, futures.ThreadPoolExecutor(threads) as pool:

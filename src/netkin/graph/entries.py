@@ -52,6 +52,11 @@ def check_size(name: str, n_nodes: int, n_arcs: int) -> None:
     check_limit(name + " has {} non-zero entries", n_arcs, MAX_ARCS, "Work in blocks.")
 
 
+def is_dense(value: object) -> bool:
+    """Whether this is, or holds, only arrays and frames."""
+    return not _holds_graphs([value])
+
+
 def _is_from(value: object, library: str) -> bool:
     # If the library is not imported, the value cannot be one of its graphs.
     return library in sys.modules and isinstance(value, sys.modules[library].Graph)

@@ -175,10 +175,13 @@ class Graph:
         rows = starts - shift[:, None], self.targets[arcs], weights
         return Graph.from_rows(rows, self.directed, flat_indices.shape, self.nodes)
 
+    def arc_rows(self) -> Integers:
+        """Each arc's row in the adjacency matrices, counted through the stack."""
+        return np.repeat(np.arange(self.n_graphs * self.n_nodes), np.diff(self.starts).ravel())
+
     def entries(self) -> Entries:
         """The non-zero entries of the adjacency array."""
-        lengths = np.diff(self.starts).ravel()
-        places = np.repeat(np.arange(len(lengths)) * self.n_nodes, lengths) + self.targets
+        places = self.arc_rows() * self.n_nodes + self.targets
         values = self.weights if self.weighted else np.ones(len(places))
         return Entries(self.shape, places, values, self.nodes, self.directed)
 

@@ -26,6 +26,7 @@ _features = get_host_cpu_features() if _chosen_features is None else _chosen_fea
 VECTOR_BYTES = 64 if "+avx512f" in _features else 32
 LANES32 = VECTOR_BYTES // 4
 LANES64 = VECTOR_BYTES // 8
+WIDE = 4  # Registers in a wide vector, whose independent operations overlap.
 
 
 class _VectorType(types.Type):
@@ -43,9 +44,9 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, llvm_type)  # type: ignore[no-untyped-call]
 
 
-def _vector_of(array: Any) -> _VectorType | None:
+def _vector_of(array: Any, registers: int = 1) -> _VectorType | None:
     if isinstance(array, types.Array) and array.layout == "C":
-        return _VectorType(array.dtype, VECTOR_BYTES * 8 // array.dtype.bitwidth)
+        return _VectorType(array.dtype, registers * VECTOR_BYTES * 8 // array.dtype.bitwidth)
     return None
 
 
@@ -99,6 +100,11 @@ def _binary(function: Any, emit: Callable[..., Any]) -> None:
     _define(function, lambda left, right: _first_vector(left, right), emit)
 
 
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    is_whole = isinstance(a.type.element, ir.IntType)
+    return builder.add(a, b) if is_whole else _arithmetic("fadd")(builder, a, b)
+
+
 def _arithmetic(instruction: str) -> Callable[..., Any]:
     # "contract" allows fused multiply-add and nothing else.
     return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"])
@@ -119,13 +125,14 @@ def _intrinsic(name: str) -> Callable[..., Any]:
     return emit
 
 
-_binary(operator.add, _arithmetic("fadd"))
+_binary(operator.add, _add)
 _binary(operator.sub, _arithmetic("fsub"))
 _binary(operator.mul, _arithmetic("fmul"))
 _binary(operator.truediv, _arithmetic("fdiv"))
 for _function, _symbol in ((operator.lt, "<"), (operator.gt, ">"), (operator.eq, "==")):
     _define(_function, _mask_of, _comparison(_symbol))
 _binary(operator.and_, lambda builder, a, b: builder.and_(a, b))
+_binary(operator.or_, lambda builder, a, b: builder.or_(a, b))
 _unary(operator.invert, lambda builder, mask: builder.not_(mask))
 _unary(operator.neg, lambda builder, value: builder.fneg(value))
 _unary(abs, _intrinsic("fabs"))
@@ -156,6 +163,36 @@ def any_lane(mask: Vector) -> bool:
     return bool(mask.any())
 
 
+def lane_bits(mask: Vector) -> np.uint64:
+    """A word whose bit `i` tells whether the mask holds in lane `i`."""
+    return np.uint64(sum(1 << int(lane) for lane in np.flatnonzero(mask)))
+
+
+def count_lane_ones(words: Vector) -> Vector:
+    """The number of set bits in each uint64 lane."""
+    return np.bitwise_count(words).astype(np.uint64)
+
+
+def lane_sum(value: Vector) -> Any:
+    """The sum of all lanes."""
+    return value.sum()
+
+
+def _emit_lane_bits(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), ir.IntType(64))
+
+
+def _emit_lane_sum(builder: Any, value: Any) -> Any:
+    """Add the two halves until one lane is left."""
+    while (half := value.type.count // 2) >= 1:
+        low, high = (
+            builder.shuffle_vector(value, value, ir.VectorType(ir.IntType(32), half)(list(lanes)))
+            for lanes in (range(half), range(half, 2 * half))
+        )
+        value = _add(builder, low, high)
+    return builder.extract_element(value, ir.IntType(32)(0))
+
+
 def _emit_any_lane(builder: Any, mask: Any) -> Any:
     bits = ir.IntType(mask.type.count)
     return builder.icmp_unsigned("!=", builder.bitcast(mask, bits), bits(0))
@@ -166,6 +203,9 @@ _unary(log, _intrinsic("log"))
 _binary(minimum, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 _binary(maximum, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 _define(any_lane, lambda mask: types.boolean, _emit_any_lane)
+_define(lane_bits, lambda mask: types.uint64, _emit_lane_bits)
+_define(lane_sum, lambda value: value.dtype, _emit_lane_sum)
+_unary(count_lane_ones, _intrinsic("ctpop"))
 
 
 def where(mask: Vector, a: Vector | float, b: Vector | float) -> Vector:
@@ -196,10 +236,11 @@ def _lower_splat(context: Any, builder: Any, signature: Any, values: Any) -> Any
     return _splat(context, builder, values[1], signature.args[1], signature.return_type)
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
-    vector = context.get_value_type(_vector_of(signature.args[0]))
-    return builder.gep(builder.bitcast(array.data, vector.as_pointer()), [values[1]], inbounds=True)
+    first = builder.bitcast(array.data, context.get_value_type(vector).as_pointer())
+    index = context.cast(builder, values[1], signature.args[1], types.int64)
+    return builder.gep(first, [index], inbounds=True)
 
 
 def load(array: Vectors, index: int) -> Vector:
@@ -208,12 +249,22 @@ def load(array: Vectors, index: int) -> Vector:
     return array.reshape(-1)[index * lanes : (index + 1) * lanes].copy()
 
 
+def load_wide(array: Vectors, index: int) -> Vector:
+    """Like `load`, for an array of wide vectors."""
+    return np.concatenate([load(array, WIDE * index + part) for part in range(WIDE)])
+
+
 type_callable(load)(lambda context: lambda array, index: _vector_of(array))
+type_callable(load_wide)(lambda context: lambda array, index: _vector_of(array, WIDE))
 
 
-@lowers(load, types.Array, types.Integer)
 def _lower_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.load(_address(context, builder, signature, values), align=1)
+    address = _address(context, builder, signature, values, signature.return_type)
+    return builder.load(address, align=1)
+
+
+for _function in (load, load_wide):
+    lowers(_function, types.Array, types.Integer)(_lower_load)
 
 
 def broadcast(array: Vectors, index: int) -> Vector:
@@ -241,5 +292,6 @@ type_callable(store)(lambda context: lambda array, index, value: types.none)
 
 @lowers(store, types.Array, types.Integer, _VectorType)
 def _lower_store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    builder.store(values[2], _address(context, builder, signature, values), align=1)
+    address = _address(context, builder, signature, values, signature.args[2])
+    builder.store(values[2], address, align=1)
     return context.get_dummy_value()

@@ -27,6 +27,29 @@ def arcs_of(starts: Integers, node: int) -> range:
     return range(np.uint64(starts[at]), np.uint64(starts[at + np.uint64(1)]))
 
 
+@step
+def most_arcs(starts: Integers) -> int:
+    """The most arcs that any of these graphs has."""
+    most = 0
+    for g in range(len(starts)):
+        most = max(most, starts[g, -1] - starts[g, 0])
+    return most
+
+
+@kernel
+def weight_ranges(starts: Integers, weights: Floats) -> tuple[Floats, Floats]:
+    """Each graph's smallest and largest weight; 1 if it has no edges."""
+    smallest, largest = np.ones(len(starts)), np.ones(len(starts))
+    for g in range(len(starts)):
+        own = weights[starts[g, 0] : starts[g, -1]]
+        if len(own):
+            low = high = own[0]
+            for weight in own:
+                low, high = min(low, weight), max(high, weight)
+            smallest[g], largest[g] = low, high
+    return smallest, largest
+
+
 @kernel
 def pack_entries(
     places: Integers, values: Floats, starts: Integers, targets: Nodes, weights: Floats

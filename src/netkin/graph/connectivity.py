@@ -1,0 +1,88 @@
+"""Connected components."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from netkin._core.arrays import Names
+from netkin._core.frames import as_frame
+from netkin._core.options import as_flag
+from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
+from netkin.kernels._types import Integers
+from netkin.kernels.graph._components import label_components
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Components:
+    """The result of `components`.
+
+    Attributes
+    ----------
+    count, largest
+        The number of components, and the nodes in the largest; arrays for a stack.
+    labels
+        Each node's component, numbered from 0, which is the largest.
+    nodes
+        The nodes' names, or None.
+    """
+
+    count: Any
+    largest: Any
+    labels: Integers
+    nodes: Names | None
+
+    def __repr__(self) -> str:
+        n = self.labels.shape[-1]
+        return f"Components(count={self.count}, largest={self.largest} of {n:,} nodes)"
+
+    def to_frame(self) -> Any:
+        """A pandas frame with one row per node; graphs of a stack are numbered in C order."""
+        which, node = np.divmod(np.arange(self.labels.size), self.labels.shape[-1])
+        return as_frame(
+            ({"graph": which} if self.labels.ndim > 1 else {})
+            | {"node": np.array(self.nodes)[node] if self.nodes else node}
+            | {"component": self.labels.ravel()}
+        )
+
+
+def components(g: Any, *, strong: bool = True, directed: bool | None = None) -> Components:
+    """The sets of nodes that can all reach each other.
+
+    Parameters
+    ----------
+    g, directed
+        A graph or a stack; see `Graph`.
+    strong
+        Paths follow the arcs' directions. False ignores them.
+
+    Examples
+    --------
+    >>> from netkin import graph
+    >>> graph.components([[0, 0, 0], [0, 0, 1], [0, 1, 0]]).labels
+    array([1, 0, 0])
+    """
+    graph = as_graph(g, "g", directed)
+    if not as_flag("strong", strong) and graph.directed:
+        graph = graph.binary().symmetrized()
+    labels, count, largest = find_components(graph)
+    return Components(graph.shaped(count), graph.shaped(largest), graph.shaped(labels), graph.nodes)
+
+
+def find_components(graph: Graph) -> tuple[Integers, Integers, Integers]:
+    """The (strong) components' labels, number and largest size, with one row for each graph."""
+    back = graph.binary().reversed() if graph.directed else graph
+    return label_components(graph.starts, graph.targets, back.starts, back.targets, graph.directed)
+
+
+def largest_component(graph: Graph) -> Graph:
+    """The same nodes, with only the edges inside the largest (strong) component."""
+    labels, count, _ = find_components(graph)
+    if (count == 1).all():
+        return graph
+    inside = labels.ravel() == 0
+    rows = graph.arc_rows()
+    keep = inside[rows] & inside[rows - rows % graph.n_nodes + graph.targets]
+    starts = np.concatenate([[0], np.cumsum(keep)])[graph.starts]
+    weights = graph.weights[keep] if graph.weighted else NO_WEIGHTS
+    return graph.with_rows((starts, graph.targets[keep], weights), graph.directed)

@@ -1,0 +1,115 @@
+"""Measures that need only each node's own edges."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin._core.options import as_choice, as_flag, as_number
+from netkin.graph.packed import Graph, as_graph
+
+_MODES = ("all", "in", "out")
+
+
+def degrees(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
+    """Each node's number of edges, whatever their weights.
+
+    Parameters
+    ----------
+    g, directed
+        A graph or a stack; see `Graph`.
+    mode
+        For a directed graph: the arcs "in", the arcs "out", or "all", their sum.
+
+    Examples
+    --------
+    >>> from netkin import graph
+    >>> graph.degrees([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
+    array([1, 2, 1])
+    """
+    graph = as_graph(g, "g", directed)
+    return graph.shaped(count_edges(graph, mode))
+
+
+def strengths(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
+    """Each node's sum of weights, with their signs. The options are those of `degrees`."""
+    graph = as_graph(g, "g", directed)
+    totals = _by_mode(graph, mode, _sum_out) if graph.weighted else count_edges(graph, mode)
+    return graph.shaped(totals.astype(np.float64))
+
+
+def degree_distribution(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
+    """The share of nodes of degree 0, 1 and so on, up to the largest in the stack.
+
+    The options are those of `degrees`.
+    """
+    graph = as_graph(g, "g", directed)
+    counts = count_edges(graph, mode)
+    width = counts.max(initial=0) + 1
+    cells = counts + width * np.arange(len(counts))[:, None]
+    histograms = np.bincount(cells.ravel(), minlength=width * len(counts))
+    return graph.shaped(histograms.reshape(-1, width) / graph.n_nodes)
+
+
+def max_degree(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
+    """The largest degree. The options are those of `degrees`."""
+    graph = as_graph(g, "g", directed)
+    return graph.shaped(count_edges(graph, mode).max(axis=1))
+
+
+def density(g: Any, *, directed: bool | None = None) -> Any:
+    """The share of possible edges that are present."""
+    graph = as_graph(g, "g", directed)
+    return graph.shaped(graph.arc_counts / (graph.n_nodes * (graph.n_nodes - 1)))
+
+
+def hubs(
+    g: Any,
+    *,
+    sd: float = 0.0,
+    nodal: bool = False,
+    mode: str = "all",
+    directed: bool | None = None,
+) -> Any:
+    """The number of hubs: nodes whose degree is above the mean.
+
+    Parameters
+    ----------
+    sd
+        By how many standard deviations (with divisor n - 1) it must be above; 1 is common too.
+    nodal
+        Say for each node whether it is a hub.
+    g, mode, directed
+        As for `degrees`.
+
+    Examples
+    --------
+    >>> from netkin import graph
+    >>> graph.hubs([[0, 1, 0], [1, 0, 1], [0, 1, 0]])
+    1
+    """
+    graph = as_graph(g, "g", directed)
+    counts = count_edges(graph, mode)
+    bar = counts.sum(axis=1, keepdims=True) / graph.n_nodes
+    if as_number("sd", sd, 0.0, 100.0):
+        bar += sd * counts.std(axis=1, ddof=1, keepdims=True)
+    is_hub = counts > bar
+    return graph.shaped(is_hub if as_flag("nodal", nodal) else is_hub.sum(axis=1))
+
+
+def count_edges(graph: Graph, mode: str) -> NDArray[Any]:
+    """Degrees, with one row for each graph."""
+    return _by_mode(graph, mode, lambda each: each.starts[:, 1:] - each.starts[:, :-1])
+
+
+def _by_mode(graph: Graph, mode: str, outgoing: Callable[[Graph], NDArray[Any]]) -> NDArray[Any]:
+    if as_choice("mode", mode, _MODES) == "out" or not graph.directed:
+        return outgoing(graph)
+    incoming = outgoing(graph.reversed())
+    return incoming if mode == "in" else incoming + outgoing(graph)
+
+
+def _sum_out(graph: Graph) -> NDArray[Any]:
+    sums = np.bincount(graph.arc_rows(), graph.weights, graph.n_graphs * graph.n_nodes)
+    return sums.reshape(-1, graph.n_nodes)

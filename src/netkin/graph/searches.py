@@ -1,0 +1,50 @@
+"""Run a kernel that searches from every node, over a stack and over threads."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from netkin._core.parallel import Task, run_chunks
+from netkin.graph.packed import Graph
+from netkin.kernels._types import Floats
+
+# A few large graphs are cut into this many parts in all, so that threads can share them.
+_MOST_PARTS = 64
+
+
+class Search(NamedTuple):
+    """A kernel, and what its caller needs to know of it."""
+
+    kernel: Callable[..., None]
+    goals: int  # How many it searches for at once.
+    rows: int  # Sums for each node.
+    seconds: float  # Roughly, for each arc and batch of goals.
+
+
+def search_all(
+    search: Search, graph: Graph, lengths: Floats | None, workers: int | None, progress: bool
+) -> tuple[Floats, int]:
+    """The kernel's `(items, rows, n)` sums, and the number of items for each graph."""
+    n, count = graph.n_nodes, len(graph.starts)
+    batches = -(-n // search.goals)
+    seconds = search.seconds * batches * (len(graph.targets) + 4 * n * count)
+    parts = min(batches, _MOST_PARTS // count) if 0 < count < _MOST_PARTS and seconds > 1e-3 else 1
+    back = graph.binary().reversed() if graph.directed else graph
+    arrays = graph.starts, graph.targets, back.starts, back.targets
+    sums = np.zeros((count * parts, search.rows, n))
+    if lengths is None:
+        task = partial(search.kernel, *arrays, parts, sums)
+    else:
+        task = partial(search.kernel, *arrays, lengths, parts, sums)
+    run_graphs(task, len(sums), seconds, workers, progress)
+    return sums, parts
+
+
+def run_graphs(task: Task, total: int, seconds: float, workers: int | None, progress: bool) -> None:
+    """Run `total` items that take about `seconds` in all, and stay open to Ctrl-C if one is long."""
+    each = seconds / total if total else 0.0
+    run_chunks(
+        task, total, seconds_each=each, workers=workers, open_ended=each > 1e-3, progress=progress
+    )

@@ -1,0 +1,134 @@
+"""Clustering coefficients."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from netkin._core.errors import warn
+from netkin._core.options import as_choice, as_flag
+from netkin.graph.packed import Graph, as_graph
+from netkin.graph.searches import run_graphs
+from netkin.graph.weights import relative_weights, uses_weights
+from netkin.kernels._types import Floats
+from netkin.kernels.graph import _triangles
+
+METHODS = ("onnela", "barrat", "zhang", "neighbors")
+
+
+def clustering(
+    g: Any,
+    *,
+    method: str = "onnela",
+    low_degree: str = "zero",
+    weighted: bool = True,
+    nodal: bool = False,
+    directed: bool | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Any:
+    """The clustering coefficient C: the mean over nodes of the share of linked neighbours.
+
+    Directed graphs get Fagiolo's form, which counts triangles of every orientation.
+
+    Parameters
+    ----------
+    method
+        How weights count, after division by the largest: "onnela" (the geometric mean of a
+        triangle's), "barrat" (the two at the node) or "zhang" (their product). These agree on
+        binary graphs. "neighbors" ignores weights, and is the density of arcs among a node's
+        in- and out-neighbours.
+    low_degree
+        A node with under two neighbours counts as "zero", or is left out with "skip" (igraph's
+        default), which makes its nodal value NaN.
+    g, weighted, nodal, directed, workers, progress
+        As for `path_length`.
+
+    Examples
+    --------
+    >>> from netkin import graph
+    >>> graph.clustering(graph.ring_lattice(20, 4))
+    0.5
+    """
+    graph = as_graph(g, "g", directed)
+    skip = as_choice("low_degree", low_degree, ("zero", "skip")) == "skip"
+    sums = _sums(graph, method, weighted, workers, progress)
+    if as_flag("nodal", nodal):
+        rule = _triangles.NODAL_OF_DEFINED if skip else _triangles.NODAL
+        return graph.shaped(_triangles.summarize_triangles(sums, rule).reshape(-1, graph.n_nodes))
+    rule = _triangles.MEAN_OF_DEFINED if skip else _triangles.MEAN
+    values = _triangles.summarize_triangles(sums, rule)
+    if skip and np.isnan(values).any():
+        warn(f"{graph.label(values.argmax())} has no node with two neighbours, so C is NaN.")
+    return graph.shaped(values)
+
+
+def transitivity(
+    g: Any,
+    *,
+    method: str = "onnela",
+    weighted: bool = True,
+    directed: bool | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Any:
+    """The share of linked neighbours, pooled over nodes; 0 if no node has two neighbours.
+
+    The options are those of `clustering`.
+
+    Examples
+    --------
+    >>> from netkin import graph
+    >>> graph.transitivity([[0, 1, 1, 1], [1, 0, 1, 0], [1, 1, 0, 0], [1, 0, 0, 0]])
+    0.6
+    """
+    graph = as_graph(g, "g", directed)
+    sums = _sums(graph, method, weighted, workers, progress)
+    return graph.shaped(_triangles.summarize_triangles(sums, _triangles.POOLED))
+
+
+def _sums(graph: Graph, method: str, weighted: bool, workers: int | None, progress: bool) -> Floats:
+    """Each node's closed and open sum, as `kernels/graph/_triangles.py` defines them."""
+    by_neighbors = as_choice("method", method, METHODS) == "neighbors"
+    weighted = uses_weights(graph, weighted) and not by_neighbors
+    n, count, n_arcs = graph.n_nodes, len(graph.starts), len(graph.targets)
+    sums = np.empty((count, 2, n))
+    if not (weighted or graph.directed):
+        task = partial(_triangles.count_triangles, graph.starts, graph.targets, sums)
+        run_graphs(task, count, n_arcs * (1e-9 + 1e-12 * n) + 1e-8 * n * count, workers, progress)
+        return sums
+
+    weights = relative_weights(graph, "clustering") if weighted else np.ones(n_arcs)
+    links, values = _undirected(graph, np.cbrt(weights) if method == "onnela" else weights)
+    arcs = _undirected(graph, np.ones(n_arcs))[1] if weighted else values
+    if by_neighbors:
+        ones = np.ones(len(arcs))
+        closed, wedges = (ones, arcs, ones), (ones, ones)
+    elif method == "barrat":
+        closed, wedges = (values, arcs, arcs), (values, arcs)
+    else:
+        closed, wedges = (
+            (values, values, values),
+            (values, values) if method == "zhang" else (arcs, arcs),
+        )
+    task = partial(
+        _triangles.sum_triangles,
+        links.starts,
+        links.targets,
+        closed,
+        wedges,
+        not by_neighbors,
+        sums,
+    )
+    run_graphs(task, count, n_arcs * (5e-9 + 2e-11 * n) + 1e-8 * n * count, workers, progress)
+    if graph.directed:
+        sums[:, _triangles.OPEN] *= 2.0  # Two arcs can link a pair of neighbours.
+    return sums
+
+
+def _undirected(graph: Graph, values: Floats) -> tuple[Graph, Floats]:
+    """The edges regardless of direction, and for each the sum of its arcs' positive values."""
+    if not graph.directed:
+        return graph, values
+    both_ways = graph.with_rows((graph.starts, graph.targets, values), True).symmetrized()
+    return both_ways, both_ways.weights

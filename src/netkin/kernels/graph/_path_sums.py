@@ -1,0 +1,47 @@
+"""From each node's sums over its shortest paths to the measures made of them.
+
+The searches fill an `(items, 3, n)` array. A graph has several consecutive items when its goals
+are shared out among threads.
+"""
+
+import numpy as np
+
+from netkin.kernels._jit import kernel, step
+from netkin.kernels._types import Floats
+
+# The rows of an item: the sums of distances and of their inverses, and the number of nodes
+# that can be reached, the node itself included.
+DISTANCE, INVERSE, REACHED = range(3)
+
+REACHABLE, HARMONIC, INFINITE, EFFICIENCY, UNREACHABLE = range(5)
+
+
+@kernel
+def summarize_paths(sums: Floats, parts: int, rule: int, nodal: bool) -> tuple[Floats, int]:
+    """A flat array of each graph's value, or each node's; and the first NaN's index, or -1."""
+    count, n = len(sums) // parts, sums.shape[2]
+    group = 1 if nodal else n
+    values, undefined = np.empty(count * n // group), -1
+    for k in range(len(values)):
+        g, first = divmod(k * group, n)
+        distance = inverse = reached = 0.0
+        for item in sums[g * parts : (g + 1) * parts]:
+            for v in range(np.uint64(first), np.uint64(first + group)):
+                distance += item[DISTANCE, v]
+                inverse += item[INVERSE, v]
+                reached += item[REACHED, v]
+        values[k] = _value(rule, distance, inverse, reached - group, group * (n - 1.0))
+        if undefined < 0 and np.isnan(values[k]):
+            undefined = k
+    return values, undefined
+
+
+@step
+def _value(rule: int, distance: float, inverse: float, reached: float, pairs: float) -> float:
+    if rule == REACHABLE:
+        return distance / reached if reached else np.nan
+    if rule == HARMONIC:
+        return pairs / inverse if reached else np.inf
+    if rule == INFINITE:
+        return distance / pairs if reached == pairs else np.inf
+    return inverse / pairs if rule == EFFICIENCY else (pairs - reached) / pairs

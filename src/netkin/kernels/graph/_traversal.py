@@ -1,0 +1,103 @@
+"""What the searches from many sources at once have in common."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from netkin.kernels._jit import allocator, step
+from netkin.kernels._types import Flags, Integers
+from netkin.kernels.graph._packed import Nodes, arcs_of
+
+# One graph's row starts, and the stack's targets.
+Links: TypeAlias = tuple[Integers, Nodes]
+
+# When more than one node in this many has changed, listing their neighbours is wasted work.
+_CROWDED = 4
+
+
+@allocator
+def nearby_order(links: Links, batch_size: int) -> Nodes:
+    """Order the nodes so that each batch of them lies close together.
+
+    Searches from nearby sources reach a node at nearly the same level, and so share their work.
+    """
+    n = len(links[0]) - 1
+    order, seeds, placed = np.empty(n, np.uint32), np.empty(n, np.uint32), np.empty(n, np.bool_)
+    for u in range(n):
+        order[u] = u
+    if n > batch_size:
+        _grow_balls(links, order, n, placed, seeds)
+        _grow_balls(links, seeds, batch_size, placed, order)
+    return order
+
+
+@step
+def _grow_balls(links: Links, seeds: Nodes, size: int, placed: Flags, order: Nodes) -> None:
+    """Fill `order` breadth first, and start again at the next free seed after `size` nodes."""
+    starts, targets = links
+    for u in range(len(placed)):
+        placed[u] = False
+    filled = 0
+    for seed in seeds:
+        if placed[seed]:
+            continue
+        head, full = filled, (filled // size + 1) * size
+        order[filled], placed[seed] = seed, True
+        filled += 1
+        while head < filled < full:
+            for arc in arcs_of(starts, order[head]):
+                v = targets[arc]
+                if not placed[v] and filled < full:
+                    order[filled], placed[v] = v, True
+                    filled += 1
+            head += 1
+
+
+@step
+def list_candidates(back: Links, changed: Nodes, listed: Flags, candidates: Nodes) -> int:
+    """List the nodes that can change next, those with an arc to a changed one; return how many.
+
+    `listed` is all False before and after. `candidates` has a spare place.
+    """
+    starts, targets = back
+    n = len(listed)
+    if len(changed) * _CROWDED > n:
+        for v in range(n):
+            candidates[v] = v
+        return n
+    count = np.uint64(0)
+    for u in changed:
+        for arc in arcs_of(starts, u):
+            v = targets[arc]
+            candidates[count] = v
+            count += np.uint64(not listed[v])
+            listed[v] = True
+    for k in range(count):
+        listed[candidates[k]] = False
+    return int(np.int64(count))
+
+
+@step
+def batches_of(item: int, parts: int, n: int, batch_size: int) -> range:
+    """Where the batches start that one of a graph's `parts` searches from."""
+    return range(item % parts * batch_size, n, parts * batch_size)
+
+
+@step
+def spread(links: Links, seeds: Nodes, seen: Flags, queue: Nodes) -> int:
+    """Mark as seen and queue what the seeds reach, nearest first; return how many nodes.
+
+    `queue` has a spare place.
+    """
+    starts, targets = links
+    for k, v in enumerate(seeds):
+        queue[k], seen[v] = v, True
+    head, tail = np.uint64(0), np.uint64(len(seeds))
+    while head < tail < np.uint64(len(seen)):
+        for arc in arcs_of(starts, queue[head]):
+            v = targets[arc]
+            queue[tail] = v  # Written always and kept sometimes: a branch would often be missed.
+            tail += np.uint64(not seen[v])
+            seen[v] = True
+        head += np.uint64(1)
+    return int(np.int64(tail))

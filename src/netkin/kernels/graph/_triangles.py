@@ -1,0 +1,234 @@
+"""Sums over the triangles at each node of undirected graphs, and coefficients made of them.
+
+Every clustering coefficient is a ratio of two sums over ordered pairs j, h of node i's
+neighbours. The closed sum adds `first[ij] * across[jh] * second[ih]`, and the open sum adds
+`first[ij] * second[ih]`, for some values on the arcs. Kernels fill a `(graphs, 2, n)` array.
+"""
+
+import numpy as np
+
+from netkin.kernels._buffers import new_vectors
+from netkin.kernels._jit import kernel, reduction, step
+from netkin.kernels._simd import LANES64, count_lane_ones, lane_sum, load, splat, store
+from netkin.kernels._types import Flags, Floats, Integers, Vectors
+from netkin.kernels.graph._packed import Nodes, arcs_of, most_arcs
+from netkin.kernels.graph._traversal import Links
+
+CLOSED, OPEN = range(2)
+MEAN, MEAN_OF_DEFINED, POOLED, NODAL, NODAL_OF_DEFINED = range(5)
+
+# Full rows beat lists while they are at most this many vectors for each neighbour of a node.
+_BIT_VECTORS_PER_NEIGHBOUR = 0.5
+_VALUE_VECTORS_PER_NEIGHBOUR = 1.0
+
+
+@kernel
+def count_triangles(
+    starts: Integers, targets: Nodes, sums: Floats, begin: int, end: int, stop: Flags
+) -> None:
+    """Fill `sums[begin:end]` for binary graphs, where all values are 1."""
+    n = starts.shape[1] - 1
+    width = -(-n // (64 * LANES64))
+    fewest_arcs = n * width / _BIT_VECTORS_PER_NEIGHBOUR
+    bits = new_vectors(n * width * (most_arcs(starts[begin:end]) >= fewest_arcs), np.uint64)
+    for g in range(begin, end):
+        links, n_arcs = (starts[g], targets), starts[g, n] - starts[g, 0]
+        for v in range(n):
+            degree = float(starts[g, v + 1] - starts[g, v])
+            sums[g, CLOSED, v], sums[g, OPEN, v] = 0.0, degree * (degree - 1.0)
+        if n_arcs >= fewest_arcs:
+            _count_by_bits(links, bits.reshape((n, width * LANES64)), sums[g, CLOSED], stop)
+        else:
+            upper = np.empty(n + 1, np.int64), np.empty(n_arcs // 2 + 1, np.uint32)
+            _keep_arcs_to_higher_degrees(links, sums[g, OPEN], upper)
+            _count_by_lists(upper, np.zeros((2, n), np.int64), sums[g, CLOSED], stop)
+
+
+@step
+def _count_by_bits(links: Links, bits: Vectors, closed: Floats, stop: Flags) -> None:
+    starts, targets = links
+    n, width = len(closed), bits.shape[1] // LANES64
+    for at in range(n * width):
+        store(bits, at, splat(bits, 0))
+    for u in range(n):
+        # By columns, as successive updates of one word would wait for each other.
+        word, bit = np.uint64(u >> 6), np.uint64(1) << np.uint64(u & 63)
+        for arc in arcs_of(starts, u):
+            bits[targets[arc], word] |= bit
+    for u in range(n):
+        if stop[0]:
+            return
+        shared = splat(bits, 0)
+        for part in range(width):
+            own = load(bits, u * width + part)
+            for arc in arcs_of(starts, u):
+                shared = shared + count_lane_ones(own & load(bits, targets[arc] * width + part))
+        closed[u] = np.int64(lane_sum(shared))
+
+
+@step
+def _keep_arcs_to_higher_degrees(links: Links, rank: Floats, upper: Links) -> None:
+    """Give each edge to its end of lower rank, which leaves even a hub a short list."""
+    starts, targets = links
+    kept = np.uint64(0)
+    for u in range(len(rank)):
+        upper[0][u], own = kept, rank[u]
+        for arc in arcs_of(starts, u):
+            v = upper[1][kept] = targets[arc]
+            kept += np.uint64((rank[v] > own) | ((rank[v] == own) & (v > u)))
+    upper[0][-1] = kept
+
+
+@step
+def _count_by_lists(upper: Links, scratch: Integers, closed: Floats, stop: Flags) -> None:
+    starts, targets = upper
+    is_neighbour, counts = scratch[0], scratch[1]
+    for u in range(len(closed)):
+        if stop[0]:
+            return
+        for arc in arcs_of(starts, u):
+            is_neighbour[targets[arc]] = 1
+        at_u = 0
+        for arc in arcs_of(starts, u):
+            at_v = 0
+            for onward in arcs_of(starts, targets[arc]):
+                w = targets[onward]
+                counts[w] += is_neighbour[w]
+                at_v += is_neighbour[w]
+            counts[targets[arc]] += at_v
+            at_u += at_v
+        counts[u] += at_u
+        for arc in arcs_of(starts, u):
+            is_neighbour[targets[arc]] = 0
+    for u in range(len(closed)):
+        closed[u] = 2 * counts[u]
+
+
+@kernel
+def sum_triangles(
+    starts: Integers,
+    targets: Nodes,
+    closed_values: tuple[Floats, Floats, Floats],
+    open_values: tuple[Floats, Floats],
+    alike: bool,
+    sums: Floats,
+    begin: int,
+    end: int,
+    stop: Flags,
+) -> None:
+    """Fill `sums[begin:end]`. `alike` says that `across` and `second` are the same values."""
+    n = starts.shape[1] - 1
+    width = -(-n // LANES64)
+    fewest_arcs = n * width / _VALUE_VECTORS_PER_NEIGHBOUR if alike else np.inf
+    matrix = new_vectors(n * width * (most_arcs(starts[begin:end]) >= fewest_arcs), np.float64)
+    rows = np.zeros((2, n))
+    for g in range(begin, end):
+        links = starts[g], targets
+        for v in range(n):
+            sums[g, CLOSED, v], sums[g, OPEN, v] = 0.0, _open_sum(starts[g], v, open_values)
+        if starts[g, n] - starts[g, 0] >= fewest_arcs:
+            full = matrix.reshape((n, width * LANES64))
+            _sum_by_rows(links, closed_values, full, sums[g, CLOSED], stop)
+        else:
+            _sum_by_lists(links, closed_values, alike, rows, sums[g, CLOSED], stop)
+
+
+@step
+def _open_sum(starts: Integers, v: int, values: tuple[Floats, Floats]) -> float:
+    """Each arc against those before it; the square of a sum less the squares would cancel."""
+    total = firsts = seconds = 0.0
+    for arc in arcs_of(starts, v):
+        total += values[0][arc] * seconds + values[1][arc] * firsts
+        firsts, seconds = firsts + values[0][arc], seconds + values[1][arc]
+    return total
+
+
+@step
+def _sum_by_rows(
+    links: Links, values: tuple[Floats, Floats, Floats], full: Floats, closed: Floats, stop: Flags
+) -> None:
+    starts, targets = links
+    first, across, _ = values
+    for at in range(full.size // LANES64):
+        store(full, at, splat(full, 0.0))
+    for u in range(len(closed)):
+        if stop[0]:
+            return
+        for arc in arcs_of(starts, u):
+            full[u, targets[arc]] = across[arc]
+        for arc in arcs_of(starts, u):
+            v = targets[arc]
+            if v > u:
+                break
+            shared = splat(full, 0.0)
+            for part in range(full.shape[1] // LANES64):
+                shared = shared + load(full[u], part) * load(full[v], part)
+            on_edge = first[arc] * lane_sum(shared)
+            closed[u] += on_edge
+            closed[v] += on_edge
+
+
+@step
+def _sum_by_lists(
+    links: Links,
+    values: tuple[Floats, Floats, Floats],
+    alike: bool,
+    rows: Floats,
+    closed: Floats,
+    stop: Flags,
+) -> None:
+    """For each edge, spread out the longer of its ends' rows and run through the shorter."""
+    starts, targets = links
+    first, across, second = values
+    for u in range(len(closed)):
+        if stop[0]:
+            return
+        for arc in arcs_of(starts, u):
+            rows[0, targets[arc]], rows[1, targets[arc]] = second[arc], across[arc]
+        for arc in arcs_of(starts, u):
+            v = np.int64(targets[arc])
+            if (starts[v + 1] - starts[v], v) < (starts[u + 1] - starts[u], u):
+                at_u = _dot(links, v, across, rows[0])
+                closed[u] += first[arc] * at_u
+                closed[v] += first[arc] * (at_u if alike else _dot(links, v, second, rows[1]))
+        for arc in arcs_of(starts, u):
+            rows[0, targets[arc]] = rows[1, targets[arc]] = 0.0
+
+
+@step
+def _dot(links: Links, v: int, values: Floats, row: Floats) -> float:
+    total = 0.0
+    for arc in arcs_of(links[0], v):
+        total += values[arc] * row[links[1][arc]]
+    return total
+
+
+@kernel
+def summarize_triangles(sums: Floats, rule: int) -> Floats:
+    """A flat array of each graph's coefficient, or each node's."""
+    count, n = len(sums), sums.shape[2]
+    nodal = rule in (NODAL, NODAL_OF_DEFINED)
+    values = np.empty(count * n if nodal else count)
+    for g in range(count):
+        closed, wedges = sums[g, CLOSED], sums[g, OPEN]
+        if nodal:
+            undefined = 0.0 if rule == NODAL else np.nan
+            for v in range(n):
+                values[g * n + v] = closed[v] / wedges[v] if wedges[v] else undefined
+        else:
+            values[g] = _average(closed, wedges, rule)
+    return values
+
+
+@reduction
+def _average(closed: Floats, wedges: Floats, rule: int) -> float:
+    all_closed = all_wedges = ratios = defined = 0.0
+    for v in range(len(closed)):
+        all_closed, all_wedges = all_closed + closed[v], all_wedges + wedges[v]
+        ratios += closed[v] / (wedges[v] if wedges[v] else 1.0)
+        defined += wedges[v] > 0.0
+    if rule == POOLED:
+        return all_closed / all_wedges if defined else 0.0
+    if rule == MEAN:
+        return ratios / len(closed)
+    return ratios / defined if defined else np.nan
