@@ -65,6 +65,7 @@ class Graph:
     stack_shape: tuple[int, ...]
     nodes: Names | None
     name: str = "graph"  # The argument's, for messages.
+    _given_shape: tuple[int, ...] | None = None  # The argument's stack shape, if `flat` hid it.
 
     def __init__(self, adjacency: Any, directed: bool | None = None) -> None:
         vars(self).update(vars(as_graph(adjacency, "adjacency", directed)), name=Graph.name)
@@ -139,7 +140,8 @@ class Graph:
 
     def label(self, flat_index: int | np.intp) -> str:
         """Name one graph as the user would index it."""
-        return index_label(self.name, self.stack_shape, flat_index)
+        shape = self.stack_shape if self._given_shape is None else self._given_shape
+        return index_label(self.name, shape, flat_index)
 
     def describe_entry(self, place: int, value: float) -> str:
         """Name the graph and the nodes at a flat index of the adjacency array."""
@@ -150,7 +152,15 @@ class Graph:
     def with_rows(self, rows: tuple[Integers, Nodes, Floats], directed: bool) -> "Graph":
         """Other edges, with the same nodes, stack and name."""
         other = Graph.from_rows(rows, directed, self.stack_shape, self.nodes)
-        other.name = self.name
+        other.name, other._given_shape = self.name, self._given_shape
+        return other
+
+    def flat(self) -> "Graph":
+        """The same graphs as a stack with one axis. Messages still use the given indices."""
+        other = self.with_rows(self.rows, self.directed)
+        if self._given_shape is None:
+            other._given_shape = self.stack_shape
+        other.stack_shape = (self.n_graphs,)
         return other
 
     def binary(self) -> "Graph":

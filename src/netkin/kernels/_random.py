@@ -3,7 +3,7 @@
 The generator is Blackman and Vigna's xoshiro256++, seeded with SplitMix64 as they advise.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,3 +62,12 @@ def _mix(word: np.uint64) -> np.uint64:
 @step
 def _rotate(word: np.uint64, bits: np.uint64) -> np.uint64:
     return (word << bits) | (word >> (_U(64) - bits))
+
+
+@step
+def shuffle(state: State, values: NDArray[Any]) -> State:
+    """Put the values in a uniformly random order, and return the state after it."""
+    for last in range(len(values) - 1, 0, -1):
+        other, state = next_below(state, last + 1)
+        values[last], values[other] = values[other], values[last]
+    return state

@@ -209,13 +209,13 @@ def pack_edges(
     back = np.empty(n + 1, np.int64), np.empty(longest, np.uint32), np.empty(longest * weighted)
     for g in range(count):
         edges = range(np.uint64(offsets[g]), np.uint64(offsets[g + 1]))
-        _group_by_target(edges, sources, ends, given, directed, back)
+        group_by_target(edges, sources, ends, given, directed, back)
         transpose(back[0], back[1], back[2], starts[g], targets, weights, copies * offsets[g])
     return starts, targets, weights
 
 
 @step
-def _group_by_target(
+def group_by_target(
     edges: range,
     sources: Nodes,
     ends: Nodes,
@@ -223,6 +223,7 @@ def _group_by_target(
     directed: bool,
     back: tuple[Integers, Nodes, Floats],
 ) -> None:
+    """Fill `back` with the reversed graph of some edges. Its rows are not sorted."""
     starts, targets, weights = back
     for u in range(len(starts)):
         starts[u] = 0
