@@ -1,0 +1,266 @@
+"""A group study from files: the subjects' networks, matched to their groups and covariates."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from netkin._core.errors import import_extra, listing, warn
+from netkin.graph.packed import Graph
+from netkin.io.delimited import fold, read_delimited
+from netkin.io.grid import is_number
+from netkin.io.matrices import as_stack, read_records, stems
+from netkin.io.network_records import SUBJECT_COLUMN, Reading, Record, bare_name, tokens
+from netkin.io.numbers import MISSING_WORDS, parse_numbers
+from netkin.io.screening import outlying_codes
+from netkin.io.survey import choose_groups, find_column, tidy_label
+
+Tokens = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Where the groups and covariates stand; the command line's options."""
+
+    table: Path | None = None
+    by: str | None = None  # None: each of two paths is a group.
+    groups: Sequence[str] | None = None
+    covariates: Sequence[str] = ()
+    categories: Sequence[str] = ()
+    paired: str | bool = False  # The column of people, or True for the subjects' ids.
+    check_codes: bool = True
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """The arguments of `graph.group_study` that describe the data."""
+
+    networks: Graph
+    groups: list[str]
+    labels: list[str]
+    subjects: list[str]
+    covariates: Mapping[str, Any]
+    paired: list[str] | bool
+
+
+def read_subjects(paths: Sequence[Path], roles: Roles, reading: Reading) -> Subjects:
+    """Read the networks of two groups, and all that is known about their subjects."""
+    if roles.by is None and (len(paths) != 2 or roles.groups):
+        raise ValueError(
+            "Name the column of groups with --by, or give two files or folders, one a group."
+        )
+    parts = [read_records(path, reading, roles.table) for path in paths]
+    by = roles.by or "(file)"
+    if roles.by is None:
+        parts = [
+            [replace(each, facts={**each.facts, by: name}) for each in part]
+            for name, part in zip(stems(paths), parts, strict=True)
+        ]
+    records = [record for part in parts for record in part]
+    if roles.table:
+        records = _with_table(records, roles, reading.id_column)
+    elif not any(record.facts for record in records):
+        raise ValueError(f"The networks come without a column {by!r}. Give a table with --table.")
+    pandas = import_extra("pandas", "Reading files")
+    table = pandas.DataFrame([dict(each.facts) for each in records], dtype=object).fillna("")
+    by = find_column(table, by)
+    groups = table[by].map(tidy_label)
+    labels = choose_groups(groups, by, roles.groups if roles.by else stems(paths))
+    if len(labels) > 2:
+        raise ValueError(f"Name two groups with --groups A B; {by!r} has {listing(labels)}.")
+    used = groups.isin(labels).to_numpy()
+    records = [record for record, keep in zip(records, used, strict=True) if keep]
+    table, members = table[used], list(groups[used])
+    subjects = [record.subject or record.source for record in records]
+    if not roles.paired:
+        _refuse_repeats(records, members, roles)
+    table.index = subjects
+    typed = dict.fromkeys(
+        find_column(table, name) for name in (*roles.covariates, *roles.categories)
+    )
+    categories = {find_column(table, name) for name in roles.categories}
+    covariates = {
+        name: _covariate(table, name, name in categories, roles.check_codes, reading.decimal)
+        for name in typed
+    }
+    paired = _people(records, members, table, roles.paired)
+    return Subjects(as_stack(records, reading), members, labels, subjects, covariates, paired)
+
+
+def _refuse_repeats(records: Sequence[Record], groups: Sequence[str], roles: Roles) -> None:
+    """Two scans of one person are not two subjects. Two folders may each count from 1."""
+    apart = roles.by is None and roles.table is None
+    keys = [
+        (record.subject, group if apart else None)
+        for record, group in zip(records, groups, strict=True)
+        if record.subject
+    ]
+    repeated = [subject for (subject, _), count in Counter(keys).items() if count > 1]
+    if repeated:
+        raise ValueError(
+            f"There are several networks of {listing(repeated)}. Keep one each, or give --paired "
+            "if each subject has one in each group."
+        )
+    if apart and len({subject for subject, _ in keys}) < len(keys):
+        warn(
+            "Both groups have subjects of the same id. If they are the same people, give --paired."
+        )
+
+
+def _with_table(records: list[Record], roles: Roles, id_column: str | None) -> list[Record]:
+    """Add each network's row of the table to its facts, and leave out those that have none."""
+    known = (
+        roles.by or id_column or next(iter([*roles.covariates, *roles.categories]), roles.paired)
+    )
+    if not isinstance(known, str) or roles.table is None:
+        raise ValueError("Say what to take from --table, with --by or --covariates.")
+    table = read_delimited(roles.table, known)
+    for name in table.columns[table.columns.duplicated()]:
+        find_column(table, name)
+    rows = table.to_dict("records")
+    if not any(record.subject for record in records):
+        if len(rows) != len(records):
+            raise ValueError(
+                f"{roles.table} has {len(rows):,} rows for {len(records):,} networks. Those have "
+                "no ids, so the table needs one row for each, in the same order."
+            )
+        ids = _id_columns(table, id_column)
+        return [
+            replace(
+                each, subject=tidy_label(row[ids[0]]) if ids else None, facts={**each.facts, **row}
+            )
+            for each, row in zip(records, rows, strict=True)
+        ]
+    ids = _id_columns(table, id_column)
+    if len(ids) != 1:
+        raise ValueError(
+            f"Name the column of {roles.table} that identifies the networks with --id. "
+            f"Its columns are {listing(table.columns)}."
+        )
+    names = [tidy_label(cell) for cell in table[ids[0]]]
+    matches = _match([each.subject or each.source for each in records], names, roles.table)
+    return [
+        replace(each, subject=names[row], facts={**each.facts, **rows[row]})
+        for each, row in zip(records, matches, strict=True)
+        if row is not None
+    ]
+
+
+def _id_columns(table: Any, typed: str | None) -> list[str]:
+    if typed is not None:
+        return [find_column(table, typed)]
+    return [name for name in table.columns if SUBJECT_COLUMN.fullmatch(bare_name(name))]
+
+
+def _match(subjects: Sequence[str], ids: Sequence[str], table: Path) -> list[int | None]:
+    """Each network's row: the one whose id is its name, or else the longest part of its name."""
+    rows: dict[Tokens, int] = {}
+    for row, name in enumerate(ids):
+        key = tokens(Path(name).stem if name.endswith((".csv", ".txt", ".mat", ".npy")) else name)
+        if key and rows.setdefault(key, row) != row:
+            raise ValueError(
+                f"{table} has several rows for {name!r}. --id must name a column with a "
+                "different value for each network."
+            )
+    names = [tokens(subject) for subject in subjects]
+    lead, tail = _shared_ends(names)
+    matches: list[int | None] = []
+    for subject, name_tokens in zip(subjects, names, strict=True):
+        # A part that all names share, such as the 1 of ses-1, identifies nobody.
+        spans = [
+            name_tokens[start:stop]
+            for start in range(len(name_tokens) - tail)
+            for stop in range(max(start, lead) + 1, len(name_tokens) + 1)
+        ]
+        found = {span for span in (name_tokens, *spans) if span in rows}
+        best = [span for span in found if len(span) == max(map(len, found))]
+        if len(best) > 1:
+            raise ValueError(
+                f"The network {subject!r} fits the ids {listing(sorted(ids[rows[x]] for x in best))}"
+                f" in {table}. Use the networks' whole names as ids."
+            )
+        matches.append(rows[best[0]] if best else None)
+    _report_unmatched(subjects, ids, matches, table)
+    return matches
+
+
+def _report_unmatched(
+    subjects: Sequence[str], ids: Sequence[str], matches: Sequence[int | None], table: Path
+) -> None:
+    taken = set(matches)
+    if taken == {None}:
+        raise ValueError(
+            f"No id in {table} ({listing(ids[:3])}) fits a network ({listing(subjects[:3])}). "
+            "Name the right column with --id."
+        )
+    without_row = [name for name, row in zip(subjects, matches, strict=True) if row is None]
+    if without_row:
+        warn(f"Left out, as they have no row in {table}: {listing(without_row)}.")
+    without_network = [name for row, name in enumerate(ids) if row not in taken]
+    if without_network:
+        warn(f"Left out of {table}, as they have no network: {listing(without_network)}.")
+
+
+def _shared_ends(names: Sequence[Tokens]) -> tuple[int, int]:
+    """How many tokens all names share at the start, and at the end."""
+    if len(set(names)) < 2:
+        return 0, 0
+    lead = len(os.path.commonprefix(list(names)))
+    return lead, len(os.path.commonprefix([name[lead:][::-1] for name in names]))
+
+
+def _people(
+    records: Sequence[Record], groups: Sequence[str], table: Any, paired: str | bool
+) -> list[str] | bool:
+    if isinstance(paired, str):
+        people = [tidy_label(cell) for cell in table[find_column(table, paired)]]
+        if "" in people:
+            raise ValueError(f"Column {paired!r} is empty for {table.index[people.index('')]!r}.")
+        return people
+    if not paired or not any(record.subject for record in records):
+        return paired
+    # What is left of sub-01_pre and of sub-01_post, without what each group's names share.
+    names = [tokens(record.subject or record.source) for record in records]
+    sides = {g: [x for x, own in zip(names, groups, strict=True) if own == g] for g in set(groups)}
+    shared = {group: _shared_ends(side) for group, side in sides.items()}
+    return [
+        "-".join(name[shared[group][0] : len(name) - shared[group][1]])
+        for name, group in zip(names, groups, strict=True)
+    ]
+
+
+def _covariate(table: Any, name: str, is_category: bool, check: bool, decimal: str | None) -> Any:
+    """A column as numbers or, if it holds none, as the labels of categories."""
+    cells = [tidy_label(cell) for cell in table[name]]
+    lacking = table.index[[fold(cell) in MISSING_WORDS for cell in cells]]
+    if len(lacking):
+        raise ValueError(
+            f"The covariate {name!r} has no value for {listing(lacking)}. "
+            "Fill it in, or leave those subjects out."
+        )
+    numeric = [is_number(cell) for cell in cells]
+    if is_category or not any(numeric):
+        if len(set(map(fold, cells))) < len(set(cells)):
+            raise ValueError(
+                f"The covariate {name!r} has labels that differ only in case, among "
+                f"{listing(sorted(set(cells)))}. Spell each one way."
+            )
+        return cells
+    if not all(numeric):
+        odd = numeric.index(False)
+        raise ValueError(
+            f"The covariate {name!r} has numbers, but {cells[odd]!r} for {table.index[odd]!r}. "
+            "Correct it, or give the column under --categories."
+        )
+    values = parse_numbers(table[[name]], decimal)[:, 0]
+    codes = outlying_codes(np.unique(values)) if check else []
+    if codes:
+        raise ValueError(
+            f"The covariate {name!r} has values that look like codes for missing ones "
+            f"({listing(codes)}). Leave those subjects out, or give --no-code-check."
+        )
+    return values
