@@ -73,3 +73,22 @@ def survey_groups(p, sizes, rng):
     rng = np.random.default_rng(rng)
     cov = population("survey", p, rng)
     return [likert_rows(cov, n, rng) for n in sizes]
+
+
+def model_graph(shape, n, k, weighted=False):
+    """One graph, with its nodes in random order so that no layout helps."""
+    from netkin import graph
+
+    rng = np.random.default_rng(0)
+    model = {
+        "small world": lambda: graph.watts_strogatz(n, k, 0.1, rng=rng),
+        "random": lambda: graph.erdos_renyi(n, k, rng=rng),
+        "directed": lambda: graph.erdos_renyi(n, k, directed=True, rng=rng),
+        "lattice": lambda: graph.ring_lattice(n, k),
+        "scale-free": lambda: graph.barabasi_albert(n, k, rng=rng),
+    }[shape]()
+    offsets, sources, targets, weights = model.edge_list()
+    order = rng.permutation(n).astype(np.uint32)
+    weights = rng.uniform(0.1, 1, len(sources)) if weighted else weights
+    edges = offsets, order[sources], order[targets], weights
+    return graph.Graph.from_edges(n, edges, model.directed, ())

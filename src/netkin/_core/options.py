@@ -11,7 +11,9 @@ from netkin._core.errors import listing
 from netkin.kernels._random import Key
 
 
-_WHOLE = (int, numbers.Integral)  # The abstract class is slow to test, so it comes last.
+# Abstract classes are slow to test, so they come last.
+_WHOLE = (int, numbers.Integral)
+_REAL = (float, int, numbers.Real)
 _FLAG = (bool, np.bool_)
 
 
@@ -28,7 +30,7 @@ def as_count(name: str, value: object, low: int, high: float = math.inf) -> int:
 
 def as_number(name: str, value: object, low: float, high: float) -> float:
     """A number from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, _REAL):
         raise TypeError(f"{name} must be a number, not {value!r}.")
     if not low <= float(value) <= high:
         raise ValueError(f"{name} must be from {low:g} to {high:g}, not {value}.")

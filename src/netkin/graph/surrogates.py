@@ -13,7 +13,8 @@ from netkin.graph.sampling import Sampler, draw_all, size_axes
 from netkin.kernels._types import Flags, Integers
 from netkin.kernels.graph._copies import EdgeLists
 from netkin.kernels.graph._models import UNIFORM
-from netkin.kernels.graph._rewiring import Rules, draw_rewired, find_unique
+from netkin.kernels.graph._rewirable import plan_trials
+from netkin.kernels.graph._rewiring import Rules, draw_rewired
 
 _MOST_TRIALS_PER_EDGE = 1e9
 _SECONDS_PER_TRIAL = 8e-9
@@ -167,9 +168,8 @@ class Swaps:
         self._edges, self._mutual = graph.edge_list(), np.zeros(graph.n_graphs, np.int64)
         if rules.keep_mutual:
             self._edges, self._mutual = _mutual_first(graph, self._edges)
-        self.rewirable = ~find_unique(graph.starts, graph.targets)
         offsets = self._edges[0]
-        self.trials = np.ceil((offsets[1:] - offsets[:-1]) * each).astype(np.int64) * self.rewirable
+        self.trials, self.rewirable = plan_trials(graph.starts, graph.targets, offsets, each)
         self.successes = np.zeros(graph.n_graphs * size, np.int64)
         n_edges = len(self._edges[1]) / max(graph.n_graphs, 1)
         seconds = _SECONDS_PER_TRIAL * (

@@ -9,3 +9,8 @@ from ._status import NOT_FINITE as NOT_FINITE
 from ._status import NOT_POSITIVE_DEFINITE as NOT_POSITIVE_DEFINITE
 from ._status import NOT_SYMMETRIC as NOT_SYMMETRIC
 from ._status import OK as OK
+from .graph._public import Graphs as Graphs
+from .graph._public import clustering as clustering
+from .graph._public import pack_graphs as pack_graphs
+from .graph._public import path_length as path_length
+from .graph._public import rewire as rewire

@@ -1,0 +1,87 @@
+"""The search, clustering and rewiring kernels on binary graphs, for users' own compiled code."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin.kernels._jit import kernel
+from netkin.kernels._types import Floats, Integers
+from netkin.kernels.graph import _packed
+from netkin.kernels.graph._breadth_first import add_binary_distances
+from netkin.kernels.graph._packed import Nodes
+from netkin.kernels.graph._path_sums import REACHABLE, summarize_paths
+from netkin.kernels.graph._rewirable import plan_trials
+from netkin.kernels.graph._rewiring import draw_rewired
+from netkin.kernels.graph._triangles import MEAN, count_triangles, summarize_triangles
+
+
+class Graphs(NamedTuple):
+    """A packed stack of binary graphs: these three attributes of a `netkin.graph.Graph`."""
+
+    starts: Integers
+    targets: Nodes
+    directed: bool
+
+
+@kernel
+def pack_graphs(adjacency: NDArray[Any]) -> Graphs:
+    """Pack the non-zero entries off the diagonals of an `(m, n, n)` stack."""
+    count, n, columns = adjacency.shape
+    if n != columns or n < 2:
+        raise ValueError("adjacency must be an (m, n, n) stack with at least 2 nodes.")
+    entries = adjacency.ravel()
+    places = np.nonzero(entries)[0]
+    values = np.empty(len(places))
+    for k, place in enumerate(places):
+        values[k] = 1.0 if np.isfinite(entries[place]) else np.nan
+    starts, targets = np.empty((count, n + 1), np.int64), np.empty(len(places), np.uint32)
+    kept, bad, _ = _packed.pack_entries(places, values, starts, targets, values)
+    if bad >= 0:
+        raise ValueError("adjacency has NaN or an infinity off the diagonal.")
+    directed = False
+    for found in _packed.inspect_symmetry(starts, targets, values):
+        directed |= found[_packed.ASYMMETRY] > 0.0
+    return Graphs(starts, targets[:kept], directed)
+
+
+@kernel
+def path_length(graphs: Graphs) -> Floats:
+    """Each graph's mean distance over the pairs that have a path; NaN if there is none."""
+    starts, targets, directed = graphs
+    back = starts, targets, np.empty(0)
+    if directed:
+        back = _packed.transpose_all(*back)
+    sums, stop = np.zeros((len(starts), 3, starts.shape[1] - 1)), np.zeros(1, np.bool_)
+    add_binary_distances(starts, targets, back[0], back[1], 1, sums, 0, len(starts), stop)
+    return summarize_paths(sums, 1, REACHABLE, False)[0]
+
+
+@kernel
+def clustering(graphs: Graphs) -> Floats:
+    """Each undirected graph's mean clustering coefficient."""
+    starts, targets, directed = graphs
+    if directed:
+        raise ValueError("This kernel is for undirected graphs. Use netkin.graph.clustering.")
+    sums = np.empty((len(starts), 2, starts.shape[1] - 1))
+    count_triangles(starts, targets, sums, 0, len(starts), np.zeros(1, np.bool_))
+    return summarize_triangles(sums, MEAN)
+
+
+@kernel
+def rewire(graphs: Graphs, seed: int, trials_per_edge: float = 10.0) -> tuple[Graphs, Integers]:
+    """One degree-preserving surrogate of each graph, and the swaps that were made in it."""
+    starts, targets, directed = graphs
+    if not 0.0 <= trials_per_edge <= 1e9:
+        raise ValueError("trials_per_edge must be from 0 to 1e9.")
+    count, n = len(starts), starts.shape[1] - 1
+    edges = _packed.list_edges(starts, targets, np.empty(0), directed)
+    trials = plan_trials(starts, targets, edges[0], float(trials_per_edge))[0]
+    key = np.empty(4, np.uint64)
+    for word in range(4):  # Far apart, or one seed's streams would share words with the next's.
+        key[word] = np.uint64(4 * seed + word) * np.uint64(0xD1342543DE82EF95)
+    mutual, successes = np.zeros(count, np.int64), np.zeros(count, np.int64)
+    rules, stop = (directed, False, False, False), np.zeros(1, np.bool_)
+    drawn = draw_rewired(n, edges, mutual, trials, rules, key, 1, successes, 0, count, stop)
+    rows = _packed.pack_edges(n, *drawn, directed)
+    return Graphs(rows[0], rows[1], directed), successes

@@ -1,0 +1,57 @@
+"""Which graphs have others with the same degrees, and so are worth rewiring."""
+
+import numpy as np
+
+from netkin.kernels._jit import allocator, kernel
+from netkin.kernels._types import Flags, Integers
+from netkin.kernels.graph._packed import Nodes
+
+
+@kernel
+def plan_trials(
+    starts: Integers, targets: Nodes, offsets: Integers, trials_per_edge: float
+) -> tuple[Integers, Flags]:
+    """Each graph's number of trials, and whether it can be rewired at all."""
+    trials, rewirable = np.zeros(len(starts), np.int64), np.empty(len(starts), np.bool_)
+    for g in range(len(starts)):
+        rewirable[g] = not _is_unique(starts[g], targets)
+        if rewirable[g]:
+            trials[g] = np.ceil((offsets[g + 1] - offsets[g]) * trials_per_edge)
+    return trials, rewirable
+
+
+@allocator
+def _is_unique(starts: Integers, targets: Nodes) -> bool:
+    """Whether no other graph has these degrees, which makes it a threshold (di)graph.
+
+    With nodes ranked by out-degree and then in-degree, that holds if and only if every node's
+    arcs come from the highest-ranking others.
+    """
+    n = len(starts) - 1
+    outgoing, incoming, rank = np.empty(n, np.int64), np.zeros(n, np.int64), np.empty(n, np.int64)
+    for u in range(n):
+        outgoing[u], rank[u] = starts[u + 1] - starts[u], u
+    for v in targets[starts[0] : starts[n]]:
+        incoming[v] += 1
+    for place, u in enumerate(_by_descending(outgoing, _by_descending(incoming, rank))):
+        rank[u] = place
+    for u in range(n):
+        for v in targets[starts[u] : starts[u + 1]]:
+            if rank[u] - (rank[v] < rank[u]) >= incoming[v]:
+                return False
+    return True
+
+
+@allocator
+def _by_descending(degrees: Integers, nodes: Integers) -> Integers:
+    """A stable counting sort of the nodes."""
+    n = len(nodes)
+    places, order = np.zeros(n + 1, np.int64), np.empty(n, np.int64)
+    for u in nodes:
+        places[n - degrees[u]] += 1
+    for k in range(n):
+        places[k + 1] += places[k]
+    for u in nodes:
+        order[places[n - 1 - degrees[u]]] = u
+        places[n - 1 - degrees[u]] += 1
+    return order
