@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from reference_graphs import adjacency, values
+from graph_reference import load_graph, load_values, needs_reference
 from scipy import sparse
 
 from netkin import graph
@@ -271,9 +271,10 @@ def test_structural_limits():
     assert graph.structural_distance(a, b, classes=range(30)).distance == graph.hamming(a, b)
 
 
+@needs_reference
 def test_reference_distances():
-    for pair in values("distances")["pairs"]:
-        whole = adjacency(pair["graph"]) > 0
+    for pair in load_values("distances")["pairs"]:
+        whole = load_graph(pair["graph"]) > 0
         a, b = (relabelled(whole, pair[side]) for side in ("nodes1", "nodes2"))
         entries = len(a) * (len(a) - 1)
         assert graph.hamming(a, b) == pair["hdist"]

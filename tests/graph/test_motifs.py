@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 import pytest
-from reference_graphs import adjacency, values
+from graph_reference import load_graph, load_values, needs_reference
 from scipy import sparse
 
 from netkin import graph
@@ -156,20 +156,22 @@ def test_bad_input(monkeypatch):
         graph.motifs(star(30_000), size=4)
 
 
+@needs_reference
 def test_reference_motifs():
-    reference = values("motifs")
+    reference = load_values("motifs")
     for name, expected in reference["graphs"].items():
-        g = graph.Graph(adjacency(name))
+        g = graph.Graph(load_graph(name))
         for size, (key, kind) in itertools.product(
             (3, 4), (("struct", "structural"), ("funct", "functional"))
         ):
             assert graph.motifs(g, size=size, kind=kind).tolist() == expected[f"{key}{size}"]
 
 
+@needs_reference
 def test_reference_censuses():
-    directed = {name: g for name, g in values("measures")["graphs"].items() if g["directed"]}
+    directed = {name: g for name, g in load_values("measures")["graphs"].items() if g["directed"]}
     assert len(directed) == 8
     for name, expected in directed.items():
-        a, measures = adjacency(name), expected["measures"]
+        a, measures = load_graph(name), expected["measures"]
         assert graph.triad_census(a).tolist() == measures["triad_census"]["value"]
         assert graph.dyad_census(a).tolist() == measures["dyad_census_MAN"]["value"]
