@@ -208,7 +208,8 @@ def motif_test(
     ).null["counts"]
     # Differences are small whole numbers, where counts of 003 can be so large that they all tie.
     excess = np.moveaxis(drawn, -2, 0) - observed.astype(np.float64)
-    shift, sd, fixed = excess.mean(axis=0), excess.std(axis=0, ddof=1), ~excess.any(axis=0)
+    shift, sd = excess.mean(axis=0), excess.std(axis=0, ddof=1)
+    fixed: Flags = (shift == 0) & (sd == 0)
     with np.errstate(divide="ignore", invalid="ignore"):
         z = -shift / sd
     pvalues = resampled_pvalues(np.zeros(observed.shape), excess, alternative)

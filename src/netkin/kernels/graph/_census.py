@@ -22,20 +22,21 @@ from netkin.kernels.graph._triads import TRIAD_CLASS
 def count_mutual(starts: Integers, targets: Nodes, out: Integers) -> None:
     """Each graph's number of dyads with both arcs."""
     n = starts.shape[1] - 1
-    cursors = np.empty(n, np.int64)
+    cursors = np.empty(n, np.uint64)  # Unsigned, which spares the test for negative indices.
     for graph in range(len(starts)):
         rows, total = starts[graph], 0
         for u in range(n):
             cursors[u] = rows[u]
         # Rows are sorted and `u` only rises, so each row is searched once in all.
         for u in range(n):
-            for v in targets[cursors[u] : rows[u + 1]]:
+            for arc in range(cursors[u], np.uint64(rows[u + 1])):
+                v = targets[arc]
                 if v > u:
-                    at, end = cursors[v], rows[v + 1]
+                    at, end = cursors[v], np.uint64(rows[v + 1])
                     while at < end and targets[at] < u:
-                        at += 1
-                    total += int(at < end and targets[at] == u)
-                    cursors[v] = at
+                        at += np.uint64(1)
+                    found = at < end and targets[at] == u
+                    total, cursors[v] = total + int(found), at + np.uint64(found)
         out[graph] = total
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from netkin.kernels._bits import count_ones
 from netkin.kernels._buffers import new_vectors
-from netkin.kernels._jit import kernel, step
+from netkin.kernels._jit import kernel, reduction, step
 from netkin.kernels._simd import LANES64, load, splat, store
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph._packed import Nodes, arcs_of
@@ -87,20 +87,27 @@ def scale_weights(starts: Integers, weights: Floats, scaled: Floats, out: Floats
     Products of scaled weights cannot overflow, and constant ones have a variance of exactly 0.
     """
     n = starts.shape[1] - 1
-    n_entries = n * (n - 1)
     for graph in range(len(starts)):
         arcs = range(np.uint64(starts[graph, 0]), np.uint64(starts[graph, n]))
-        largest = total = squares = 0.0
+        largest = 0.0
         for arc in arcs:
-            largest = max(largest, abs(weights[arc]))
+            if abs(weights[arc]) > largest:
+                largest = abs(weights[arc])
         for arc in arcs:
             scaled[arc] = weights[arc] / largest
-            total += scaled[arc]
-        mean = total / n_entries
-        for arc in arcs:
-            squares += (scaled[arc] - mean) ** 2
-        squares += (n_entries - starts[graph, n] + starts[graph, 0]) * mean**2
-        out[0, graph], out[1, graph], out[2, graph] = largest, mean, squares / n_entries
+        out[0, graph] = largest
+        out[1, graph], out[2, graph] = _mean_and_variance(scaled, arcs, n * (n - 1))
+
+
+@reduction
+def _mean_and_variance(weights: Floats, arcs: range, n_entries: int) -> tuple[float, float]:
+    total = squares = 0.0
+    for arc in arcs:
+        total += weights[arc]
+    mean, n_zeros = total / n_entries, n_entries - np.int64(arcs.stop - arcs.start)
+    for arc in arcs:
+        squares += (weights[arc] - mean) ** 2
+    return mean, (squares + n_zeros * mean**2) / n_entries
 
 
 @step
