@@ -115,12 +115,19 @@ def test_nodes_without_edges_are_never_guessed(read):
         read(text, directed=False)
     for n in (4, 5, 9):
         assert read(text, directed=False, n_nodes=n).shape == (n, n)
-    assert read("a,b\nx,y\ny,z", directed=True, n_nodes=5).n_nodes == 5
+    assert read("from,to\nx,y\ny,z", directed=True, n_nodes=5).n_nodes == 5
+
+
+@pytest.mark.parametrize(
+    "text", ["0 1\n1 2\n2 0", "c,a\na,b\nb,c", "node1 node2\nnode2 x\nx node1", "#a,b\nb,c\nc,#a"]
+)
+def test_no_edge_of_a_short_list_is_taken_for_a_header_or_comment(read, text):
+    assert repr(read(text, directed=False)) == "Graph: 3 nodes, 3 edges, undirected, binary"
 
 
 def test_weights_under_another_name(read):
     text = EDGES.rename(columns={"weight": "FA"}).to_csv(index=False)
-    with pytest.raises(ValueError, match="'FA'. Name the weights with --weight"):
+    with pytest.raises(ValueError, match=r"'FA'\. Name the weights with --weight"):
         read(text, directed=False)
     np.testing.assert_array_equal(read(text, directed=False, weight="fa"), MATRIX)
 
@@ -139,6 +146,7 @@ def test_weights_under_another_name(read):
         (FRAME.rename({"L Amy": "Other"}).to_csv(), "only its rows has 'Other'"),
         (FRAME.rename(columns={"L Amy": "R Amy"}).to_csv(), "repeated node names"),
         (bare(np.block([[np.arange(6)], [np.arange(1, 6)[:, None], MATRIX]])), "corner cell"),
+        ("0 1 5\n1 2 3\n2 0 4", "a matrix or 3 edges"),
         ("0;87;5.168\n87;0;2\n5.168;2;0", "decimals or thousands"),
         ("0;87;5,168\n87;0;2\n5,168;2;0", "decimals or thousands"),
         ("from,to\n0,1\n1,2\n0,1", "Rows 2 and 4 .* the same edge"),

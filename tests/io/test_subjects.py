@@ -86,6 +86,9 @@ def test_a_stack_without_ids_goes_by_the_rows(tmp_path):
     TABLE[1:].to_csv(tmp_path / "people.csv")
     with pytest.raises(ValueError, match="5 rows for 6 networks"):
         read_subjects(*arguments)
+    np.save(tmp_path / "late.npy", STACK[0])
+    with pytest.raises(ValueError, match="has an id, unlike matrix 1 of"):
+        read_subjects([tmp_path], *arguments[1:])
 
 
 def test_two_folders_are_two_groups_and_pair_by_id(tmp_path):
@@ -97,5 +100,5 @@ def test_two_folders_are_two_groups_and_pair_by_id(tmp_path):
     found = read_subjects(folders, Roles(paired=True), Reading())
     assert (found.labels, found.paired) == (["pre", "post"], list("123123"))
     TABLE[:3].to_csv(tmp_path / "people.csv")
-    with pytest.raises(ValueError, match="several networks of '1', '2', '3'.*--paired"):
+    with pytest.raises(ValueError, match=r"several networks of '1', '2', '3'.*--paired"):
         read_subjects(folders, Roles(tmp_path / "people.csv", covariates=["age"]), Reading())

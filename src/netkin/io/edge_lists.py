@@ -25,11 +25,12 @@ from netkin.io.survey import tidy_label
 from netkin.kernels._types import Integers
 
 _ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("row", "col"), ("row", "column"))
-# These could also head a matrix, so they count only beside a weight, or alone.
-_SHORT_ENDS = (("a", "b"), ("i", "j"), ("u", "v")) + tuple(
+# These could also be nodes, so they count only beside a weight.
+_SHORT_ENDS = tuple(
     (stem + first, stem + second)
-    for stem in ("node", "roi", "region", "vertex", "var")
-    for first, second in ("12", "ab", "ij")
+    for stem in ("", "node", "roi", "region", "vertex", "var")
+    for first, second in ("ab", "ij", "uv", "12")
+    if stem or first.isalpha()
 )
 _WEIGHT = re.compile(r"weights?|w|value|strength|count|freq")
 
@@ -38,8 +39,7 @@ def end_columns(header: Sequence[str]) -> list[int] | None:
     """Where an edge list's header has its sources and targets; None for any other row."""
     names = [bare_name(cell) for cell in header if len(header) < 1000]
     has_weight = any(map(_WEIGHT.fullmatch, names))
-    alone = len(names) == 2
-    for ends in _ENDS + (_SHORT_ENDS if has_weight or alone else ()):
+    for ends in _ENDS + (_SHORT_ENDS if has_weight else ()):
         if all(names.count(end) == 1 for end in ends):
             return [names.index(end) for end in ends]
     return None

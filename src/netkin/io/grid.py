@@ -22,7 +22,7 @@ from netkin.kernels._types import Floats, Integers
 
 MAX_CELLS = 50_000_000
 _SAMPLE_ROWS = 50
-_COMMENT = re.compile(r"^[#%](?!N/A|NULL!|NUM!|DIV/0!).*", re.MULTILINE)
+_COMMENT = re.compile(r"^[#%]([#% \t].*)?$", re.MULTILINE)  # Neither #N/A nor a #hashtag.
 _COMMA_DECIMAL = re.compile(r'"?[+-]?\d*,\d+([eE][+-]?\d+)?"?')
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 _INFINITE = re.compile(r"[+-]?inf(inity)?")

@@ -74,10 +74,10 @@ def _suffix(path: Path) -> str:
 
 def as_stack(records: Sequence[Record], reading: Reading) -> Graph:
     """Check the records, and pack them with their nodes in one order."""
-    _refuse_mix(records, [isinstance(each.values, Edges) for each in records], "is an edge list")
+    refuse_mix(records, [isinstance(each.values, Edges) for each in records], "is an edge list")
     if isinstance(records[0].values, Edges):
         records = as_matrices(records, reading)
-    _refuse_mix(records, [each.nodes is not None for each in records], "names its nodes")
+    refuse_mix(records, [each.nodes is not None for each in records], "names its nodes")
     lead, n = records[0], records[0].values.shape[0]
     for record in records:
         if record.nodes and lead.nodes:
@@ -99,7 +99,8 @@ def as_stack(records: Sequence[Record], reading: Reading) -> Graph:
     return as_graph(graphs, "networks")
 
 
-def _refuse_mix(records: Sequence[Record], holds: list[bool], what: str) -> None:
+def refuse_mix(records: Sequence[Record], holds: list[bool], what: str) -> None:
+    """Stop if something `holds` for some records only."""
     if any(holds) and not all(holds):
         raise ValueError(
             f"{records[holds.index(True)].source} {what}, unlike "

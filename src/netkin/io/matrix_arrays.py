@@ -22,7 +22,7 @@ _TOO_LARGE = "Save only the matrices, or one file for each subject."
 
 def _npy(path: Path) -> Mapping[str, Any]:
     # Mapped, so that a damaged header cannot ask for more memory than the file has bytes.
-    return {path.stem: np.lib.format.open_memmap(path, mode="r")}  # type: ignore[no-untyped-call,unused-ignore]
+    return {path.stem: np.array(np.lib.format.open_memmap(path, mode="r"))}
 
 
 def _npz(path: Path) -> Mapping[str, Any]:

@@ -45,6 +45,14 @@ def text_records(path: Path, reading: Reading) -> list[Record]:
 def _matrix(grid: Grid, reading: Reading) -> Record | None:
     height, width = grid.cells.shape
     top, left = list(grid.cells[0]), list(grid.cells[:, 0])
+    if width <= 3 and all(cell.isdecimal() for cell in grid.cells[:, :2].flat):
+        if height != width:
+            return None  # A short list of edges between numbered nodes.
+        if len(set(grid.cells.diagonal())) > 1:
+            raise ValueError(
+                f"{grid.path} could be a matrix or {height} edges. Label the matrix's nodes, or "
+                "head the columns source, target and weight."
+            )
     if height == width:
         has_header = has_row_names = _has_margins(grid)
     else:

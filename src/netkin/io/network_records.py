@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
-
 from netkin._core.arrays import Names
 from netkin.kernels._types import Floats, Integers
 
@@ -42,7 +40,7 @@ class Record:
     """One network as a file holds it."""
 
     source: str  # The file, and the place in it, for messages.
-    values: NDArray[Any] | Edges | Any  # Or a sparse matrix.
+    values: Any  # An array, a sparse matrix, or `Edges`.
     nodes: Names | None = None
     subject: str | None = None
     facts: Mapping[str, str] = field(default_factory=dict)  # The subject's other columns.

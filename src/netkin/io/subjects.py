@@ -1,6 +1,5 @@
 """A group study from files: the subjects' networks, matched to their groups and covariates."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +12,7 @@ from netkin._core.errors import import_extra, listing, warn
 from netkin.graph.packed import Graph
 from netkin.io.delimited import fold, read_delimited
 from netkin.io.grid import is_number
-from netkin.io.matrices import as_stack, read_records, stems
+from netkin.io.matrices import as_stack, read_records, refuse_mix, stems
 from netkin.io.network_records import SUBJECT_COLUMN, Reading, Record, bare_name, tokens
 from netkin.io.numbers import MISSING_WORDS, parse_numbers
 from netkin.io.screening import outlying_codes
@@ -61,6 +60,8 @@ def read_subjects(paths: Sequence[Path], roles: Roles, reading: Reading) -> Subj
             for name, part in zip(stems(paths), parts, strict=True)
         ]
     records = [record for part in parts for record in part]
+    if roles.table or roles.paired is True:
+        refuse_mix(records, [bool(each.subject) for each in records], "has an id")
     if roles.table:
         records = _with_table(records, roles, reading.id_column)
     elif not any(record.facts for record in records):
@@ -142,7 +143,7 @@ def _with_table(records: list[Record], roles: Roles, id_column: str | None) -> l
             f"Its columns are {listing(table.columns)}."
         )
     names = [tidy_label(cell) for cell in table[ids[0]]]
-    matches = _match([each.subject or each.source for each in records], names, roles.table)
+    matches = _match([str(each.subject) for each in records], names, roles.table)
     return [
         replace(each, subject=names[row], facts={**each.facts, **rows[row]})
         for each, row in zip(records, matches, strict=True)
@@ -179,9 +180,10 @@ def _match(subjects: Sequence[str], ids: Sequence[str], table: Path) -> list[int
         found = {span for span in (name_tokens, *spans) if span in rows}
         best = [span for span in found if len(span) == max(map(len, found))]
         if len(best) > 1:
+            fitting = listing(sorted(ids[rows[span]] for span in best))
             raise ValueError(
-                f"The network {subject!r} fits the ids {listing(sorted(ids[rows[x]] for x in best))}"
-                f" in {table}. Use the networks' whole names as ids."
+                f"The network {subject!r} fits the ids {fitting} in {table}. "
+                "Use the networks' whole names as ids."
             )
         matches.append(rows[best[0]] if best else None)
     _report_unmatched(subjects, ids, matches, table)
@@ -209,8 +211,13 @@ def _shared_ends(names: Sequence[Tokens]) -> tuple[int, int]:
     """How many tokens all names share at the start, and at the end."""
     if len(set(names)) < 2:
         return 0, 0
-    lead = len(os.path.commonprefix(list(names)))
-    return lead, len(os.path.commonprefix([name[lead:][::-1] for name in names]))
+    lead = _shared_start(names)
+    return lead, _shared_start([name[lead:][::-1] for name in names])
+
+
+def _shared_start(names: Sequence[Tokens]) -> int:
+    agree = [len(set(place)) == 1 for place in zip(*names, strict=False)]
+    return [*agree, False].index(False)
 
 
 def _people(
@@ -224,7 +231,7 @@ def _people(
     if not paired or not any(record.subject for record in records):
         return paired
     # What is left of sub-01_pre and of sub-01_post, without what each group's names share.
-    names = [tokens(record.subject or record.source) for record in records]
+    names = [tokens(str(record.subject)) for record in records]
     sides = {g: [x for x, own in zip(names, groups, strict=True) if own == g] for g in set(groups)}
     shared = {group: _shared_ends(side) for group, side in sides.items()}
     return [
