@@ -24,7 +24,7 @@ from netkin.kernels.graph._linear_model import BLOCK, draw_rows, t_values
 MAX_PERMUTATIONS = 10_000_000
 
 ROUNDING = 1e-10  # What is left of a column, as a share of its length, when nothing is.
-_BATCH_ENTRIES = 2**20  # The t values that one thread holds at a time.
+_BATCH_ENTRIES = 2**17  # The t values that one thread holds at a time, in its cache.
 _SHARED_PASS = 8  # Permutations that share one pass over the outcomes.
 
 
@@ -104,7 +104,7 @@ class LinearModel:
 
     def differences(self, values: Floats) -> Floats:
         """The first group minus the second, at equal covariates."""
-        return self.contrast @ self.outcome_residuals(values) / self.contrast_length
+        return np.asarray(self.contrast @ self.outcome_residuals(values) / self.contrast_length)
 
     def means(self, values: Floats) -> Floats:
         """Both groups' means, `(2, outcomes)`, at the covariates' overall means."""

@@ -32,7 +32,8 @@ def similarity_test(
         signal = np.einsum("ij,ij->i", contrasts @ products, contrasts).clip(0.0)
         noise = contrasts**2 @ scatter
         ratios = np.zeros(len(noise))
-        return np.divide(signal, noise, out=ratios, where=noise > ROUNDING * scatter.mean())
+        np.divide(signal, noise, out=ratios, where=noise > ROUNDING * scatter.mean())
+        return ratios
 
     null = np.empty(n_resamples)
 
