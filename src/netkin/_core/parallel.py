@@ -25,7 +25,7 @@ _SHORTEST_CHUNK, _LONGEST_CHUNK = 0.0004, 0.005
 _FEWEST_CHUNKS = 24
 _INLINE_SECONDS = 0.002
 _POLL_SECONDS = 0.1
-_NEVER_SET = np.zeros(1, np.bool_)
+NEVER_SET = np.zeros(1, np.bool_)
 
 
 def count_workers(workers: int | None) -> int:
@@ -35,6 +35,13 @@ def count_workers(workers: int | None) -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def runs_inline(seconds: float, workers: int | None, progress: bool) -> bool:
+    """Whether a job is too short for threads to pay."""
+    if workers is not None and not (type(workers) is int and workers > 0):
+        count_workers(workers)
+    return seconds < _INLINE_SECONDS and progress is False
 
 
 def run_chunks(
@@ -56,10 +63,8 @@ def run_chunks(
     The calling thread takes chunks too, unless it has to stay free: to show progress, or to
     notice Ctrl-C during an `open_ended` task, one chunk of which can run for long.
     """
-    if total * seconds_each < _INLINE_SECONDS and progress is False:
-        if workers is not None:
-            count_workers(workers)
-        task(0, total, _NEVER_SET)
+    if runs_inline(total * seconds_each, workers, progress):
+        task(0, total, NEVER_SET)
         return
     threads = count_workers(workers)
     seconds = min(max(total * seconds_each / _FEWEST_CHUNKS, _SHORTEST_CHUNK), _LONGEST_CHUNK)

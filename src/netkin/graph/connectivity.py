@@ -71,8 +71,7 @@ def components(g: Any, *, strong: bool = True, directed: bool | None = None) -> 
 
 def find_components(graph: Graph) -> tuple[Integers, Integers, Integers]:
     """The (strong) components' labels, number and largest size, with one row for each graph."""
-    back = graph.binary().reversed() if graph.directed else graph
-    return label_components(graph.starts, graph.targets, back.starts, back.targets, graph.directed)
+    return label_components(*graph.both_ways(), graph.directed)
 
 
 def largest_component(graph: Graph) -> Graph:

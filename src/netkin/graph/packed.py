@@ -171,6 +171,11 @@ class Graph:
         """With every arc turned round."""
         return self.with_rows(_packed.transpose_all(*self.rows), True) if self.directed else self
 
+    def both_ways(self) -> tuple[Integers, Nodes, Integers, Nodes]:
+        """`starts` and `targets`, and the same for the reversed arcs."""
+        back = self.binary().reversed() if self.directed else self
+        return self.starts, self.targets, back.starts, back.targets
+
     def symmetrized(self) -> "Graph":
         """The undirected graph of the adjacency matrix plus its transpose."""
         return self.with_rows(_packed.add_all(self.rows, self.reversed().rows), False)

@@ -4,6 +4,7 @@ from typing import Any
 
 from netkin._core.errors import warn
 from netkin._core.options import as_choice, as_flag
+from netkin._core.parallel import runs_inline
 from netkin.graph.connectivity import largest_component
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.searches import Search, search_all
@@ -111,9 +112,12 @@ def _measure(
     if uses_weights(graph, weighted):
         positive_range(graph, "path lengths")
         sums, parts = search_all(_WEIGHTED, graph, 1.0 / graph.weights, workers, progress)
+        values, undefined = _path_sums.summarize_paths(sums, parts, rule, nodal)
+    elif runs_inline(_BINARY.seconds_for(graph), workers, progress):
+        values, undefined = _breadth_first.measure_binary_paths(*graph.both_ways(), rule, nodal)
     else:
         sums, parts = search_all(_BINARY, graph, None, workers, progress)
-    values, undefined = _path_sums.summarize_paths(sums, parts, rule, nodal)
+        values, undefined = _path_sums.summarize_paths(sums, parts, rule, nodal)
     if nodal:
         return graph.shaped(values.reshape(-1, graph.n_nodes))
     if undefined >= 0:

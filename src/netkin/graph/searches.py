@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netkin._core.parallel import Task, run_chunks
+from netkin._core.parallel import NEVER_SET, Task, run_chunks, runs_inline
 from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
 
@@ -22,17 +22,20 @@ class Search(NamedTuple):
     rows: int  # Sums for each node.
     seconds: float  # Roughly, for each arc and batch of goals.
 
+    def seconds_for(self, graph: Graph) -> float:
+        """A rough cost."""
+        batches = -(-graph.n_nodes // self.goals)
+        return self.seconds * batches * (len(graph.targets) + 4 * graph.starts.size)
+
 
 def search_all(
     search: Search, graph: Graph, lengths: Floats | None, workers: int | None, progress: bool
 ) -> tuple[Floats, int]:
     """The kernel's `(items, rows, n)` sums, and the number of items for each graph."""
     n, count = graph.n_nodes, len(graph.starts)
-    batches = -(-n // search.goals)
-    seconds = search.seconds * batches * (len(graph.targets) + 4 * n * count)
+    batches, seconds = -(-n // search.goals), search.seconds_for(graph)
     parts = min(batches, _MOST_PARTS // count) if 0 < count < _MOST_PARTS and seconds > 1e-3 else 1
-    back = graph.binary().reversed() if graph.directed else graph
-    arrays = graph.starts, graph.targets, back.starts, back.targets
+    arrays = graph.both_ways()
     sums = np.zeros((count * parts, search.rows, n))
     if lengths is None:
         task = partial(search.kernel, *arrays, parts, sums)
@@ -44,7 +47,10 @@ def search_all(
 
 def run_graphs(task: Task, total: int, seconds: float, workers: int | None, progress: bool) -> None:
     """Run `total` items that take about `seconds` in all, and stay open to Ctrl-C if one is long."""
-    each = seconds / total if total else 0.0
+    if runs_inline(seconds, workers, progress):
+        task(0, total, NEVER_SET)
+        return
+    each = seconds / total if total else 1.0
     run_chunks(
         task, total, seconds_each=each, workers=workers, open_ended=each > 1e-3, progress=progress
     )

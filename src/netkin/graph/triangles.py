@@ -7,6 +7,7 @@ import numpy as np
 
 from netkin._core.errors import warn
 from netkin._core.options import as_choice, as_flag
+from netkin._core.parallel import runs_inline
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.searches import run_graphs
 from netkin.graph.weights import relative_weights, uses_weights
@@ -52,12 +53,12 @@ def clustering(
     """
     graph = as_graph(g, "g", directed)
     skip = as_choice("low_degree", low_degree, ("zero", "skip")) == "skip"
-    sums = _sums(graph, method, weighted, workers, progress)
     if as_flag("nodal", nodal):
         rule = _triangles.NODAL_OF_DEFINED if skip else _triangles.NODAL
-        return graph.shaped(_triangles.summarize_triangles(sums, rule).reshape(-1, graph.n_nodes))
+        values = _measure(graph, rule, method, weighted, workers, progress)
+        return graph.shaped(values.reshape(-1, graph.n_nodes))
     rule = _triangles.MEAN_OF_DEFINED if skip else _triangles.MEAN
-    values = _triangles.summarize_triangles(sums, rule)
+    values = _measure(graph, rule, method, weighted, workers, progress)
     if skip and np.isnan(values).any():
         warn(f"{graph.label(values.argmax())} has no node with two neighbours, so C is NaN.")
     return graph.shaped(values)
@@ -83,47 +84,46 @@ def transitivity(
     0.6
     """
     graph = as_graph(g, "g", directed)
-    sums = _sums(graph, method, weighted, workers, progress)
-    return graph.shaped(_triangles.summarize_triangles(sums, _triangles.POOLED))
+    return graph.shaped(_measure(graph, _triangles.POOLED, method, weighted, workers, progress))
 
 
-def _sums(graph: Graph, method: str, weighted: bool, workers: int | None, progress: bool) -> Floats:
-    """Each node's closed and open sum, as `kernels/graph/_triangles.py` defines them."""
+def _measure(
+    graph: Graph, rule: int, method: str, weighted: bool, workers: int | None, progress: bool
+) -> Floats:
     by_neighbors = as_choice("method", method, METHODS) == "neighbors"
     weighted = uses_weights(graph, weighted) and not by_neighbors
-    n, count, n_arcs = graph.n_nodes, len(graph.starts), len(graph.targets)
-    sums = np.empty((count, 2, n))
-    if not (weighted or graph.directed):
-        task = partial(_triangles.count_triangles, graph.starts, graph.targets, sums)
-        run_graphs(task, count, n_arcs * (1e-9 + 1e-12 * n) + 1e-8 * n * count, workers, progress)
-        return sums
-
-    weights = relative_weights(graph, "clustering") if weighted else np.ones(n_arcs)
-    links, values = _undirected(graph, np.cbrt(weights) if method == "onnela" else weights)
-    arcs = _undirected(graph, np.ones(n_arcs))[1] if weighted else values
-    if by_neighbors:
-        ones = np.ones(len(arcs))
-        closed, wedges = (ones, arcs, ones), (ones, ones)
-    elif method == "barrat":
-        closed, wedges = (values, arcs, arcs), (values, arcs)
+    n, count = graph.n_nodes, len(graph.starts)
+    seconds = len(graph.targets) * (1e-9 + 1e-12 * n) + 1e-8 * n * count
+    if weighted or graph.directed:
+        links, closed, wedges = _terms(graph, method, weighted)
+        inputs = links.starts, links.targets, closed, wedges, not by_neighbors
+        kernel, seconds = partial(_triangles.sum_triangles, *inputs), 8.0 * seconds
+    elif runs_inline(seconds, workers, progress):
+        return _triangles.measure_binary_triangles(graph.starts, graph.targets, rule)
     else:
-        closed, wedges = (
-            (values, values, values),
-            (values, values) if method == "zhang" else (arcs, arcs),
-        )
-    task = partial(
-        _triangles.sum_triangles,
-        links.starts,
-        links.targets,
-        closed,
-        wedges,
-        not by_neighbors,
-        sums,
-    )
-    run_graphs(task, count, n_arcs * (5e-9 + 2e-11 * n) + 1e-8 * n * count, workers, progress)
+        kernel = partial(_triangles.count_triangles, graph.starts, graph.targets)
+    sums = np.empty((count, 2, n))
+    run_graphs(partial(kernel, sums), count, seconds, workers, progress)
     if graph.directed:
         sums[:, _triangles.OPEN] *= 2.0  # Two arcs can link a pair of neighbours.
-    return sums
+    return _triangles.summarize_triangles(sums, rule)
+
+
+def _terms(
+    graph: Graph, method: str, weighted: bool
+) -> tuple[Graph, tuple[Floats, Floats, Floats], tuple[Floats, Floats]]:
+    """The undirected edges, and their values in the closed and the open sum of `_triangles.py`."""
+    links, arcs = _undirected(graph, np.ones(len(graph.targets)))
+    if method == "neighbors":
+        ones = np.ones(len(arcs))
+        return links, (ones, arcs, ones), (ones, ones)
+    if not weighted:
+        return links, (arcs, arcs, arcs), (arcs, arcs)
+    weights = relative_weights(graph, "clustering")
+    values = _undirected(graph, np.cbrt(weights) if method == "onnela" else weights)[1]
+    if method == "barrat":
+        return links, (values, arcs, arcs), (values, arcs)
+    return links, (values, values, values), (values, values) if method == "zhang" else (arcs, arcs)
 
 
 def _undirected(graph: Graph, values: Floats) -> tuple[Graph, Floats]:

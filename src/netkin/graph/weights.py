@@ -18,8 +18,8 @@ def uses_weights(graph: Graph, weighted: bool) -> bool:
 
 def positive_range(graph: Graph, measure: str) -> tuple[Floats, Floats]:
     """Each graph's smallest and largest weight, once none is negative or out of range."""
-    smallest, largest = weight_ranges(graph.starts, graph.weights)
-    if smallest.min() >= _SMALLEST_WEIGHT and largest.max() <= _LARGEST_WEIGHT:
+    smallest, largest, lowest, highest = weight_ranges(graph.starts, graph.weights)
+    if lowest >= _SMALLEST_WEIGHT and highest <= _LARGEST_WEIGHT:
         return smallest, largest
     arc = np.argmax((graph.weights < _SMALLEST_WEIGHT) | (graph.weights > _LARGEST_WEIGHT))
     entry = graph.describe_entry(graph.entries().places[arc], graph.weights[arc])

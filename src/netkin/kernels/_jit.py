@@ -64,6 +64,11 @@ def step(function: Function) -> Function:
     return register_jitable(_nrt=False, **_OPTIONS)(function)
 
 
+def inlined(function: Function) -> Function:
+    """Like `step`, for a piece of an inner loop: a call would copy seven words for each array."""
+    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
+
+
 def reduction(function: Function) -> Function:
     """Like `step`, for a sum whose terms may be reordered so that it vectorises."""
     options = _OPTIONS | {"fastmath": {"reassoc", "contract"}}  # These keep NaN and infinity.

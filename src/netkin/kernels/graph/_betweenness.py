@@ -8,9 +8,10 @@ written only when it is complete, so sums over all neighbours need no test of th
 import numpy as np
 
 from netkin.kernels._buffers import new_vectors
-from netkin.kernels._jit import kernel, step
+from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._simd import LANES64, any_lane, lane_sum, load, splat, store, where
 from netkin.kernels._types import Flags, Floats, Integers, Vector, Vectors
+from netkin.kernels.graph import _thin
 from netkin.kernels.graph._packed import Nodes, arcs_of
 from netkin.kernels.graph._traversal import Links, batches_of, list_candidates, nearby_order
 
@@ -36,18 +37,30 @@ def add_binary_betweenness(
     n = starts.shape[1] - 1
     room = GOALS * n + 1
     log = np.empty(room, np.uint32), new_vectors(room, np.float64), np.empty(n + 2, np.int64)
-    values = new_vectors(n, np.float64)
-    candidates, listed = np.empty(n + 1, np.uint32), np.zeros(n, np.bool_)
+    vectors = new_vectors(3 * n, np.float64)
+    values, fresh, totals = vectors[:n], vectors[n : 2 * n], vectors[2 * n :]
+    candidates, closed = np.empty(n + 1, np.uint32), np.zeros(n, np.bool_)
     for item in range(first, last):
         g = item // parts
         links, back = (starts[g], targets), (back_starts[g], back_targets)
+        if _thin.is_treelike(links):
+            lists, sources = np.empty((4, _thin.ROOM_PER_NODE * n), np.uint32), batches_of(item, parts, n, 1)
+            _thin.add_dependencies(links, sources, lists, np.zeros((2, n)), sums[item, 0], stop)
+            continue
+        for at in range(3 * n):
+            store(vectors, at, splat(vectors, 0.0))
         order = nearby_order(back, GOALS)
         for at in batches_of(item, parts, n, GOALS):
             if stop[0]:
                 return
             goals = order[at : at + GOALS]
-            n_levels = _count_paths(links, back, goals, values, log, listed, candidates)
-            _add_dependencies(back, n_levels, values, log, sums[item, 0])
+            n_levels = _count_paths(links, back, goals, values, fresh, log, closed, candidates)
+            logged = log[0][: log[2][n_levels]]
+            _reset(logged, values, closed)
+            _add_dependencies(back, n_levels, values, log, totals)
+            _reset(logged, values, closed)
+        for v in range(n):
+            sums[item, 0, v] = lane_sum(load(totals, v))
 
 
 @step
@@ -56,47 +69,51 @@ def _count_paths(
     back: Links,
     goals: Nodes,
     paths: Vectors,
+    fresh: Vectors,
     log: _Log,
-    listed: Flags,
+    closed: Flags,
     candidates: Nodes,
 ) -> int:
     """Fill the log, and return the number of levels."""
     nodes, counts, levels = log
-    for v in range(len(paths)):
-        store(paths, v, splat(paths, 0.0))
     for lane, v in enumerate(goals):
         paths[v, lane], nodes[lane] = 1.0, v
-    level, begin, end = 0, 0, len(goals)
+    level, begin, end = 0, np.uint64(0), np.uint64(len(goals))
     while begin < end:
         level += 1
-        n_candidates = list_candidates(back, nodes[begin:end], listed, candidates)
+        n_candidates = list_candidates(back, nodes[begin:end], closed, candidates)
         levels[level] = begin = end
-        for v in candidates[:n_candidates]:
-            unreached = load(paths, v) == 0.0
-            if any_lane(unreached):
-                count = where(unreached, _sum_over_neighbours(links, v, paths), 0.0)
-                nodes[np.uint64(end)] = v
-                store(counts, end, count)
-                end += any_lane(count > 0.0)
-        _commit(log, begin, end, paths)
+        for k in range(n_candidates):
+            store(fresh, k, _sum_over_neighbours(links, candidates[k], paths))
+        for k in range(n_candidates):
+            v = candidates[k]
+            known = load(paths, v)
+            count = where(known == 0.0, load(fresh, k), 0.0)
+            store(paths, v, known + count)
+            closed[v] = not any_lane(known + count == 0.0)
+            nodes[end] = v
+            store(counts, end, count)
+            end += np.uint64(any_lane(count > 0.0))
     return level
 
 
 @step
-def _add_dependencies(back: Links, n_levels: int, shares: Vectors, log: _Log, sums: Floats) -> None:
+def _add_dependencies(
+    back: Links, n_levels: int, shares: Vectors, log: _Log, totals: Vectors
+) -> None:
     """A node's share is one more than its dependency, divided by its number of paths."""
     nodes, counts, levels = log
-    for v in range(len(shares)):
-        store(shares, v, splat(shares, 0.0))
     for level in range(n_levels - 1, 0, -1):
-        for k in range(np.uint64(levels[level]), np.uint64(levels[level + 1])):
+        entries = range(np.uint64(levels[level]), np.uint64(levels[level + 1]))
+        for k in entries:
             count, beyond = load(counts, k), _sum_over_neighbours(back, nodes[k], shares)
-            sums[nodes[k]] += lane_sum(count * beyond)
+            store(totals, nodes[k], load(totals, nodes[k]) + count * beyond)
             store(counts, k, where(count > 0.0, 1.0 / count + beyond, 0.0))
-        _commit(log, levels[level], levels[level + 1], shares)
+        for k in entries:
+            store(shares, nodes[k], load(shares, nodes[k]) + load(counts, k))
 
 
-@step
+@inlined
 def _sum_over_neighbours(links: Links, v: int, values: Vectors) -> Vector:
     total = splat(values, 0.0)
     for arc in arcs_of(links[0], v):
@@ -105,6 +122,10 @@ def _sum_over_neighbours(links: Links, v: int, values: Vectors) -> Vector:
 
 
 @step
-def _commit(log: _Log, begin: int, end: int, values: Vectors) -> None:
-    for k in range(np.uint64(begin), np.uint64(end)):
-        store(values, log[0][k], load(values, log[0][k]) + load(log[1], k))
+def _reset(logged: Nodes, values: Vectors, closed: Flags) -> None:
+    """Clear what a pass has written, by the shorter of the log and the list of all nodes."""
+    by_log = len(logged) < len(values)
+    for k in range(min(len(logged), len(values))):
+        v = np.uint64(logged[k] if by_log else k)
+        store(values, v, splat(values, 0.0))
+        closed[v] = False

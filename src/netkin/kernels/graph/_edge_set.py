@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._jit import allocator, step
+from netkin.kernels._jit import allocator, inlined, step
 
 _U = np.uint64
 _EMPTY = _U(0)  # The code of a self-loop, which is never stored.
@@ -39,14 +39,14 @@ def clear(edges: EdgeSet) -> None:
         edges.table[at] = _EMPTY
 
 
-@step
+@inlined
 def code_of(edges: EdgeSet, u: int, v: int) -> np.uint64:
     """The edge's place in the adjacency matrix; in its upper triangle if that is symmetric."""
     forward, backward = _U(u) * edges.n_nodes + _U(v), _U(v) * edges.n_nodes + _U(u)
     return min(forward, backward) if edges.symmetric else forward
 
 
-@step
+@inlined
 def contains(edges: EdgeSet, code: np.uint64) -> bool:
     """Whether the edge is in the set."""
     if edges.hashed:
@@ -54,7 +54,7 @@ def contains(edges: EdgeSet, code: np.uint64) -> bool:
     return bool(edges.table[code >> _U(6)] >> (code & _U(63)) & _U(1))
 
 
-@step
+@inlined
 def toggle(edges: EdgeSet, code: np.uint64, wanted: bool = True) -> None:
     """Add an absent edge or remove a present one, if `wanted`; bits need no branch for that."""
     if not edges.hashed:
@@ -63,12 +63,12 @@ def toggle(edges: EdgeSet, code: np.uint64, wanted: bool = True) -> None:
         _toggle_hashed(edges.table, code)
 
 
-@step
+@inlined
 def _home(table: NDArray[np.uint64], code: np.uint64) -> np.uint64:
     return (code * _U(0x9E3779B97F4A7C15) >> _U(32)) & _U(len(table) - 1)
 
 
-@step
+@inlined
 def _find(table: NDArray[np.uint64], code: np.uint64) -> np.uint64:
     """The code's place, or the empty one where it would go."""
     at = _home(table, code)

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._jit import kernel, step
+from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._types import Floats, Integers
 
 Nodes: TypeAlias = NDArray[np.uint32]
@@ -37,9 +37,10 @@ def most_arcs(starts: Integers) -> int:
 
 
 @kernel
-def weight_ranges(starts: Integers, weights: Floats) -> tuple[Floats, Floats]:
-    """Each graph's smallest and largest weight; 1 if it has no edges."""
+def weight_ranges(starts: Integers, weights: Floats) -> tuple[Floats, Floats, float, float]:
+    """Each graph's smallest and largest weight (1 if it has no edges), and the stack's."""
     smallest, largest = np.ones(len(starts)), np.ones(len(starts))
+    lowest = highest = 1.0
     for g in range(len(starts)):
         own = weights[starts[g, 0] : starts[g, -1]]
         if len(own):
@@ -47,7 +48,8 @@ def weight_ranges(starts: Integers, weights: Floats) -> tuple[Floats, Floats]:
             for weight in own:
                 low, high = min(low, weight), max(high, weight)
             smallest[g], largest[g] = low, high
-    return smallest, largest
+            lowest, highest = min(lowest, low), max(highest, high)
+    return smallest, largest, lowest, highest
 
 
 @kernel
@@ -142,7 +144,7 @@ def _counts_to_cursors(starts: Integers, first: int) -> None:
         starts[u], first = first, first + starts[u]
 
 
-@step
+@inlined
 def _append(
     cursors: Integers, u: int, v: int, targets: Nodes, weights: Floats, given: Floats, index: int
 ) -> None:

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from netkin.kernels._jit import kernel
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph import _packed
-from netkin.kernels.graph._breadth_first import add_binary_distances
+from netkin.kernels.graph._breadth_first import measure_binary_paths
 from netkin.kernels.graph._packed import Nodes
-from netkin.kernels.graph._path_sums import REACHABLE, summarize_paths
+from netkin.kernels.graph._path_sums import REACHABLE
 from netkin.kernels.graph._rewirable import plan_trials
 from netkin.kernels.graph._rewiring import draw_rewired
-from netkin.kernels.graph._triangles import MEAN, count_triangles, summarize_triangles
+from netkin.kernels.graph._triangles import MEAN, measure_binary_triangles
 
 
 class Graphs(NamedTuple):
@@ -52,9 +52,7 @@ def path_length(graphs: Graphs) -> Floats:
     back = starts, targets, np.empty(0)
     if directed:
         back = _packed.transpose_all(*back)
-    sums, stop = np.zeros((len(starts), 3, starts.shape[1] - 1)), np.zeros(1, np.bool_)
-    add_binary_distances(starts, targets, back[0], back[1], 1, sums, 0, len(starts), stop)
-    return summarize_paths(sums, 1, REACHABLE, False)[0]
+    return measure_binary_paths(starts, targets, back[0], back[1], REACHABLE, False)[0]
 
 
 @kernel
@@ -63,9 +61,7 @@ def clustering(graphs: Graphs) -> Floats:
     starts, targets, directed = graphs
     if directed:
         raise ValueError("This kernel is for undirected graphs. Use netkin.graph.clustering.")
-    sums = np.empty((len(starts), 2, starts.shape[1] - 1))
-    count_triangles(starts, targets, sums, 0, len(starts), np.zeros(1, np.bool_))
-    return summarize_triangles(sums, MEAN)
+    return measure_binary_triangles(starts, targets, MEAN)
 
 
 @kernel

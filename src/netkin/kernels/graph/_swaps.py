@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netkin.kernels._jit import step
+from netkin.kernels._jit import inlined, step
 from netkin.kernels._random import State, next_word
 from netkin.kernels._types import Integers
 from netkin.kernels.graph._edge_set import EdgeSet, code_of, contains, toggle
@@ -29,13 +29,23 @@ class Chain(NamedTuple):
 @step
 def try_swaps(chain: Chain, trials: int, state: State) -> tuple[int, State]:
     """Try to turn a-b, c-d into a-d, c-b, `trials` times; return the successes and the state."""
+    table, n, symmetric, hashed = chain.edges
+    if symmetric and not hashed and 2 * chain.two_way == len(chain.ends) and not len(chain.positions):
+        # The usual case gets a copy of the loop with its options as constants: a third faster.
+        usual = Chain(chain.ends, chain.two_way, EdgeSet(table, n, True, False), chain.positions)
+        return _try_swaps(usual, trials, state, False)
+    return _try_swaps(chain, trials, state, True)
+
+
+@inlined
+def _try_swaps(chain: Chain, trials: int, state: State, general: bool) -> tuple[int, State]:
     ends, edges = chain.ends, chain.edges
     n_ends, boundary = _U(len(ends)), _U(2 * chain.two_way)
     successes = 0
     for _ in range(trials):
         word, state = next_word(state)
         i = (word >> _U(32)) * n_ends >> _U(32)
-        one_way = i >= boundary
+        one_way = general and i >= boundary
         low, span = (boundary, n_ends - boundary) if one_way else (_U(0), boundary)
         j = low + ((word & _U(0xFFFFFFFF)) * span >> _U(32))
         i, j = i | _U(one_way), j | _U(one_way)  # An arc gives up its target, an edge either end.
@@ -46,7 +56,7 @@ def try_swaps(chain: Chain, trials: int, state: State) -> tuple[int, State]:
         ad, cb = code_of(edges, a, d), code_of(edges, c, b)
         # No branch on `valid`: it is unpredictable, and a miss costs more than the whole trial.
         valid = (a != d) & (c != b) & (not contains(edges, ad)) & (not contains(edges, cb))
-        if len(chain.positions):
+        if general and len(chain.positions):
             valid &= _span(chain, a, d) + _span(chain, c, b) <= _span(chain, a, b) + _span(
                 chain, c, d
             )

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from netkin.kernels._jit import allocator, step
+from netkin.kernels._jit import allocator, inlined, step
 from netkin.kernels._types import Flags, Integers
 from netkin.kernels.graph._packed import Nodes, arcs_of
 
@@ -53,27 +53,25 @@ def _grow_balls(links: Links, seeds: Nodes, size: int, placed: Flags, order: Nod
             head += 1
 
 
-@step
-def list_candidates(back: Links, changed: Nodes, listed: Flags, candidates: Nodes) -> int:
-    """List the nodes that can change next, those with an arc to a changed one; return how many.
+@inlined
+def list_candidates(back: Links, changed: Nodes, closed: Flags, candidates: Nodes) -> int:
+    """List and close the open nodes that have an arc to a changed one; return how many.
 
-    `listed` is all False before and after. `candidates` has a spare place.
+    The caller opens again those that can still change. `candidates` has a spare place.
     """
     starts, targets = back
-    n = len(listed)
-    if len(changed) * _CROWDED > n:
-        for v in range(n):
-            candidates[v] = v
-        return n
     count = np.uint64(0)
-    for u in changed:
-        for arc in arcs_of(starts, u):
-            v = targets[arc]
+    if len(changed) * _CROWDED > len(closed):
+        for v in range(len(closed)):
             candidates[count] = v
-            count += np.uint64(not listed[v])
-            listed[v] = True
-    for k in range(count):
-        listed[candidates[k]] = False
+            count += np.uint64(not closed[v])
+            closed[v] = True
+    else:
+        for k in range(len(changed)):
+            for arc in arcs_of(starts, changed[k]):
+                v = candidates[count] = targets[arc]
+                count += np.uint64(not closed[v])
+                closed[v] = True
     return int(np.int64(count))
 
 

@@ -8,7 +8,7 @@ neighbours. The closed sum adds `first[ij] * across[jh] * second[ih]`, and the o
 import numpy as np
 
 from netkin.kernels._buffers import new_vectors
-from netkin.kernels._jit import kernel, reduction, step
+from netkin.kernels._jit import inlined, kernel, reduction, step
 from netkin.kernels._simd import LANES64, count_lane_ones, lane_sum, load, splat, store
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.kernels.graph._packed import Nodes, arcs_of, most_arcs
@@ -20,6 +20,14 @@ MEAN, MEAN_OF_DEFINED, POOLED, NODAL, NODAL_OF_DEFINED = range(5)
 # Full rows beat lists while they are at most this many vectors for each neighbour of a node.
 _BIT_VECTORS_PER_NEIGHBOUR = 0.5
 _VALUE_VECTORS_PER_NEIGHBOUR = 1.0
+
+
+@kernel
+def measure_binary_triangles(starts: Integers, targets: Nodes, rule: int) -> Floats:
+    """Count and summarise in one call, for jobs too small for threads."""
+    sums = np.empty((len(starts), 2, starts.shape[1] - 1))
+    count_triangles(starts, targets, sums, 0, len(starts), np.zeros(1, np.bool_))
+    return summarize_triangles(sums, rule)
 
 
 @kernel
@@ -133,7 +141,7 @@ def sum_triangles(
             _sum_by_lists(links, closed_values, alike, rows, sums[g, CLOSED], stop)
 
 
-@step
+@inlined
 def _open_sum(starts: Integers, v: int, values: tuple[Floats, Floats]) -> float:
     """Each arc against those before it; the square of a sum less the squares would cancel."""
     total = firsts = seconds = 0.0
@@ -195,7 +203,7 @@ def _sum_by_lists(
             rows[0, targets[arc]] = rows[1, targets[arc]] = 0.0
 
 
-@step
+@inlined
 def _dot(links: Links, v: int, values: Floats, row: Floats) -> float:
     total = 0.0
     for arc in arcs_of(links[0], v):
