@@ -1,13 +1,11 @@
 import itertools
-import json
-import os
 import pickle
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
 
+from graph_reference import load_values, needs_reference
 from netkin import graph
 
 MODELS = {
@@ -60,11 +58,10 @@ def test_bad_arguments(arguments, message):
         graph.model_expressions(*arguments)
 
 
-@pytest.mark.skipif("NETKIN_REFERENCE" not in os.environ, reason="needs NETKIN_REFERENCE")
+@needs_reference
 @pytest.mark.parametrize("title", MODELS)
 def test_table_1_and_its_simulated_values(title):
-    file = Path(os.environ["NETKIN_REFERENCE"], "graph", "values", "table1.json")
-    rows = [row for row in json.loads(file.read_text())["rows"] if row["model"] == title]
+    rows = [row for row in load_values("table1")["rows"] if row["model"] == title]
     model, p = MODELS[title]
     assert len(rows) == 3
     for row in rows:

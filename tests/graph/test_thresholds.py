@@ -1,9 +1,6 @@
-import json
 import math
-import os
 import tracemalloc
 from fractions import Fraction
-from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -14,6 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse, stats
 
+from graph_reference import load_mice, load_values, needs_reference
 from netkin import graph
 from netkin.graph.thresholds import threshold_graphs
 
@@ -63,6 +61,13 @@ def test_stacks_agree_with_numpy_at_any_workers(n):
     assert_array_equal(found[:, :, 1], stack >= cutoffs)
     assert_array_equal(graph.threshold(stack, density=[0.3, 0.1], workers=2), found)
     assert_array_equal(threshold_graphs(graph.Graph(stack), density=[0.3, 0.1], workers=2), found)
+
+
+def test_a_misleading_sample_of_entries_does_not_change_the_result():
+    matrices = symmetric(40, stack=(2000,))  # Enough for some samples to guess too high.
+    found = graph.threshold(matrices, density=0.4, workers=1)
+    cutoffs = np.sort(matrices.reshape(2000, -1))[:, -2 * 312, None, None]
+    assert_array_equal(found, matrices >= cutoffs)
 
 
 def test_halves_round_up_whatever_the_floating_point_product():
@@ -219,15 +224,11 @@ def test_bad_input_names_the_cause(matrix, options, message):
         graph.threshold(matrix, **options)
 
 
-@pytest.mark.skipif("NETKIN_REFERENCE" not in os.environ, reason="needs NETKIN_REFERENCE")
+@needs_reference
 def test_mouse_connectomes():
-    folder = Path(os.environ["NETKIN_REFERENCE"], "graph")
-    subjects = json.loads((folder / "values" / "mice.json").read_text())["subjects"]
-    edges = pd.concat(pd.read_csv(folder / "data" / f"mice_{g}.csv.gz") for g in ("B6", "BTBR"))
-    stack = np.zeros((len(subjects), 332, 332))
-    for matrix, subject in zip(stack, subjects, strict=True):
-        own = edges[edges.subject == subject["subject"]]
-        matrix[own.source, own.target] = matrix[own.target, own.source] = own.weight
+    subjects = load_values("mice")["subjects"]
+    mice = load_mice("mice_B6.csv.gz") | load_mice("mice_BTBR.csv.gz")
+    stack = [mice[each["subject"]] for each in subjects]
     found = graph.threshold(stack, density=0.1)
     assert_array_equal(found.sum(axis=(1, 2)), 2 * 5495)
     for name, measure in (("L", graph.path_length), ("C", graph.clustering)):

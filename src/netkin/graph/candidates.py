@@ -1,6 +1,7 @@
 """The entries of connectivity matrices that could become edges, a block of matrices at a time."""
 
 import math
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,16 +14,26 @@ from netkin._core.stacks import Stack, index_label
 from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
 from netkin.kernels.graph._packed import Nodes
-from netkin.kernels.graph._thresholds import list_pairs, read_pairs
+from netkin.kernels.graph._shortlist import shortlist
 
 
 class Block(NamedTuple):
-    """One row for each matrix, ordered by source and then target, and padded with zeros."""
+    """One row for each matrix, ordered by source and then target, and padded with zeros.
+
+    It lasts until its thread reads the next block.
+    """
 
     first: int  # The first matrix's flat index.
     weights: Floats
-    sources: Nodes  # One row may serve all matrices.
+    sources: Nodes
     targets: Nodes
+
+
+class Need(NamedTuple):
+    """The entries that a block must hold. It may hold more."""
+
+    floor: float = -math.inf  # Those of this strength or more,
+    strongest: int = -1  # or else the strongest so many.
 
 
 class IrregularError(Exception):
@@ -39,7 +50,7 @@ class Candidates:
     nodes: Names | None
     directed: bool
     width: int  # Of the longest row.
-    read: Callable[[int, int], Block]
+    read: Callable[[int, int, Need], Block]
     dtype: Any = np.float64  # In which the weights were given.
 
     @property
@@ -57,16 +68,20 @@ class Candidates:
         return index_label(self.name, self.stack_shape, flat_index)
 
 
-def dense_candidates(stack: Stack, directed: bool) -> Candidates:
-    """All pairs of nodes. Packing a full matrix would take longer than thresholding it."""
-    sources, targets = list_pairs(stack.p, directed)
-    width = sources.shape[1]
+def dense_candidates(stack: Stack, directed: bool, absolute: bool) -> Candidates:
+    """Only the entries that are needed: packing all would take longer than thresholding them."""
+    width = stack.p * (stack.p - 1) // (1 if directed else 2)
+    kept = threading.local()  # Fresh memory for every block would cost more than filling it.
 
-    def read(start: int, stop: int) -> Block:
-        weights = np.empty((stop - start, width))
-        if not read_pairs(stack.chunk(start, stop), directed, weights):
+    def read(start: int, stop: int, need: Need) -> Block:
+        count = stop - start
+        if not hasattr(kept, "room") or len(kept.room[0]) < count:
+            kept.room = [np.empty((count, width), kind) for kind in (float, np.uint32, np.uint32)]
+        room = [part[:count] for part in kept.room]
+        used = shortlist(stack.chunk(start, stop), directed, absolute, *need, *room)
+        if used < 0:
             raise IrregularError
-        return Block(start, weights, sources, targets)
+        return Block(start, *[np.ascontiguousarray(part[:, :used]) for part in room])
 
     return Candidates(
         stack.name, stack.shape, stack.p, stack.nodes, directed, width, read, stack.array.dtype
@@ -79,7 +94,7 @@ def packed_candidates(graph: Graph, name: str, dtype: Any) -> Candidates:
     weights = weights if graph.weighted else np.ones(len(sources))
     lengths = np.diff(offsets)
 
-    def read(start: int, stop: int) -> Block:
+    def read(start: int, stop: int, need: Need) -> Block:
         filled = np.arange(lengths[start:stop].max(initial=1)) < lengths[start:stop, None]
 
         def padded(values: NDArray[Any]) -> NDArray[Any]:

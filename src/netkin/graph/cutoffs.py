@@ -3,14 +3,14 @@
 import bisect
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from netkin._core.arrays import order_of, real_array
 from netkin._core.limits import check_limit
 from netkin._core.stacks import as_stack
-from netkin.graph.candidates import Block, Candidates
+from netkin.graph.candidates import Block, Candidates, Need
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._thresholds import component_growth, count_reaching
@@ -28,8 +28,11 @@ class Cut(NamedTuple):
     counts: Integers
 
 
-# Takes a block and its strengths: the weights, or their absolute values.
-Rule: TypeAlias = Callable[[Block, Floats], Cut]
+class Rule(NamedTuple):
+    """`cut` takes a block and its strengths: the weights, or their absolute values."""
+
+    cut: Callable[[Block, Floats], Cut]
+    need: Need = Need()
 
 
 def as_levels(name: str, value: Any, high: float) -> Floats:
@@ -62,27 +65,27 @@ def by_value(matrices: Candidates, values: Floats) -> Rule:
     if matrices.dtype == np.float32:  # Or the entry 0.7 would fall short of the value 0.7.
         values = np.minimum(values, np.finfo(np.float32).max).astype(np.float32)
     cutoffs = np.maximum(values.astype(np.float64), _WEAKEST)
-    return lambda block, strengths: _all_reaching(strengths, cutoffs)
+    return Rule(lambda _, strengths: _all_reaching(strengths, cutoffs), Need(float(cutoffs.min())))
 
 
 def by_count(matrices: Candidates, edges: Floats) -> Rule:
     """The strongest so many."""
     counts = nearest_count(edges)
-    most = int(counts.max())
+    most = max(counts.tolist())
 
     def cut(block: Block, strengths: Floats) -> Cut:
         width = strengths.shape[1]
         ranked = strengths.copy()
         start = max(width - max(most, 1), 0)
         ranked.partition(start)
-        if most > width or (most and ranked[:, start].min() < _WEAKEST):
+        if most > width or (most and min(ranked[:, start].tolist()) < _WEAKEST):
             raise ValueError(_too_few(matrices, block, strengths, most))
         if len(counts) > 1:
             ranked[:, start:].sort()
         cutoffs = ranked.take(width - counts, axis=1, mode="clip")
         return Cut(strengths, cutoffs, counts[None].repeat(len(ranked), axis=0))
 
-    return cut
+    return Rule(cut, Need(strongest=most))
 
 
 def _too_few(matrices: Candidates, block: Block, strengths: Floats, wanted: int) -> str:
@@ -130,7 +133,7 @@ def by_correlation(matrices: Candidates, alphas: Floats, n_samples: Any) -> Rule
             )
         return _all_reaching(strengths, critical[block.first : block.first + len(strengths)])
 
-    return cut
+    return Rule(cut)
 
 
 def by_pvalue(matrices: Candidates, alphas: Floats, pvalues: Any) -> Rule:
@@ -157,7 +160,7 @@ def by_pvalue(matrices: Candidates, alphas: Floats, pvalues: Any) -> Rule:
                 raise ValueError(f"{given.label(block.first + faulty.argmax())} must {demand}.")
         return _all_reaching(np.where(usable, -found, -np.inf), -alphas)
 
-    return cut
+    return Rule(cut)
 
 
 def by_component(matrices: Candidates, shares: Floats) -> Rule:
@@ -168,8 +171,7 @@ def by_component(matrices: Candidates, shares: Floats) -> Rule:
     def cut(block: Block, strengths: Floats) -> Cut:
         cutoffs = np.empty((len(strengths), len(sizes)))
         for row, values in enumerate(strengths):
-            ends = min(row, len(block.sources) - 1)
-            sources, targets = block.sources[ends], block.targets[ends]
+            sources, targets = block.sources[row], block.targets[row]
             order = np.argsort(-values)[: np.count_nonzero(values >= _WEAKEST)]
             ranks = component_growth(n, order, sources, targets)[sizes]
             if matrices.directed and ranks.min() >= 0:
@@ -184,7 +186,7 @@ def by_component(matrices: Candidates, shares: Floats) -> Rule:
             cutoffs[row] = values[order[ranks]]
         return _all_reaching(strengths, cutoffs)
 
-    return cut
+    return Rule(cut)
 
 
 def _strong_growth(n: int, sources: Nodes, targets: Nodes, sizes: Integers) -> Integers:

@@ -136,7 +136,7 @@ def _random_clustering(n: int, k: float) -> float:
 
     Given a node's degree, the other edges fall evenly on the pairs that do not include it.
     """
-    edges, elsewhere = round(n * k / 2), math.comb(n - 1, 2)
+    edges, elsewhere = int(n * k / 2 + 0.5), math.comb(n - 1, 2)
 
     # The degree is hypergeometric. Its law follows from the ratios of successive terms.
     degree = np.arange(max(0, edges - elsewhere), min(n - 1, edges, int(4 * k) + 100) + 1.0)

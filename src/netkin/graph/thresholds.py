@@ -15,7 +15,7 @@ from netkin._core.parallel import run_chunks
 from netkin._core.stacks import as_stack
 from netkin.graph import cutoffs
 from netkin.graph.candidates import Candidates, IrregularError, dense_candidates, packed_candidates
-from netkin.graph.entries import _holds_graphs, check_size
+from netkin.graph.entries import check_size, is_dense
 from netkin.graph.packed import Graph, as_graph
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.graph._packed import Nodes
@@ -25,8 +25,8 @@ Edges: TypeAlias = tuple[Integers, Nodes, Nodes, Floats]
 Result = TypeVar("Result")
 
 NEGATIVE_RULES = ("drop", "absolute", "signed")
-_BLOCK_ENTRIES = 40_000  # So that a block's passes run in the cache.
-_SECONDS_PER_ENTRY = 2e-9
+_BLOCK_ENTRIES = 100_000  # So that a block's passes run in the cache.
+_SECONDS_PER_ENTRY = 1.5e-9
 _BINARY: Floats = np.empty((0, 0))
 
 
@@ -100,7 +100,7 @@ def threshold(
     request = _Request(
         value, density, degree, alpha, n_samples, pvalues, connected, giant, keep_weights, negative
     )
-    if _is_dense(matrix):
+    if is_dense(matrix):
         return _run(_to_array, matrix, "matrix", request, directed, workers)
     graphs = _run(_to_graphs, matrix, "matrix", request, directed, workers)
     return graphs.to_sparse() if hasattr(matrix, "tocoo") and not graphs.stack_shape else graphs
@@ -116,10 +116,6 @@ def threshold_graphs(
 ) -> Graph:
     """Like `threshold`, with its options, but always a `Graph`. Messages call the input `name`."""
     return _run(_to_graphs, matrix, name, _Request(**options), directed, workers)
-
-
-def _is_dense(matrix: Any) -> bool:
-    return type(matrix) is np.ndarray or not _holds_graphs([matrix])
 
 
 @dataclass
@@ -187,11 +183,11 @@ class _Job:
 
         def task(start: int, stop: int, _: Flags) -> None:
             for first in range(start, stop, step):
-                block = self.matrices.read(first, min(first + step, stop))
+                block = self.matrices.read(first, min(first + step, stop), self._rule.need)
                 strengths = block.weights if negative == "drop" else np.abs(block.weights)
                 weights = block.weights if negative == "signed" else strengths
                 weights = weights if self._request.keep_weights else _BINARY
-                cut = self._rule(block, strengths)
+                cut = self._rule.cut(block, strengths)
                 if plan:
                     plan(int(cut.counts.sum()))
                 take(first, select_edges(*cut, block.sources, block.targets, weights))
@@ -210,11 +206,12 @@ def _run(
     directed: bool | None,
     workers: int | None,
 ) -> Result:
-    if _is_dense(matrix):
+    if is_dense(matrix):
         stack = as_stack(matrix, name)
         is_directed = directed is not None and as_flag("directed", directed)
         with contextlib.suppress(IrregularError):
-            return collect(_Job(dense_candidates(stack, is_directed), request, workers))
+            matrices = dense_candidates(stack, is_directed, request.negative != "drop")
+            return collect(_Job(matrices, request, workers))
         dtype = stack.array.dtype
     else:
         dtype = matrix.dtype if hasattr(matrix, "tocoo") else np.dtype(np.float64)

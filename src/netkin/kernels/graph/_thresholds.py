@@ -1,8 +1,4 @@
-"""Choosing edges from candidates.
-
-A block holds one row of candidates for each graph, in the order of source and then target. Its
-`sources` and `targets` have a row for each graph too, or one row that all share.
-"""
+"""Choosing edges from candidates: one row for each graph, ordered by source and then target."""
 
 import numpy as np
 
@@ -11,60 +7,15 @@ from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph._packed import Nodes
 
 _U = np.uint64  # An unsigned index spares each lookup a test for negative ones.
-_TILE = 128  # Columns whose mirror images stay in the fastest cache from row to row.
-_ROUNDING = 1e-6  # Of an entry, so whatever passes here is symmetric to `Graph` too.
-
-
-@kernel
-def list_pairs(n: int, directed: bool) -> tuple[Nodes, Nodes]:
-    """The sources and targets of all possible edges, as one shared row."""
-    size = n * (n - 1) // (1 if directed else 2)
-    sources, targets = np.empty((1, size), np.uint32), np.empty((1, size), np.uint32)
-    at = 0
-    for u in range(n):
-        for first, last in ((0, u if directed else 0), (u + 1, n)):
-            for k in range(last - first):
-                sources[0, _U(at + k)], targets[0, _U(at + k)] = u, first + k
-            at += last - first
-    return sources, targets
-
-
-@kernel
-def read_pairs(matrices: Floats, directed: bool, weights: Floats) -> bool:
-    """Copy the weights of `list_pairs`; say if all are finite and, unless directed, symmetric."""
-    regular = True
-    for g in range(len(matrices)):
-        if directed:
-            regular &= _read_off_diagonal(matrices[g], weights[g])
-        else:
-            regular &= _read_triangle(matrices[g], weights[g])
-    return regular
 
 
 @step
-def _read_off_diagonal(matrix: Floats, weights: Floats) -> bool:
-    n, faults = len(matrix), 0
-    for u in range(n):
-        for first, last, at in ((0, u, u * (n - 1)), (u + 1, n, u * (n - 1) - 1)):
-            for v in range(_U(first), _U(last)):
-                weights[_U(at) + v] = matrix[_U(u), v]
-                faults += not abs(matrix[_U(u), v]) < np.inf
-    return faults == 0
-
-
-@step
-def _read_triangle(matrix: Floats, weights: Floats) -> bool:
-    n, faults = len(matrix), 0
-    for left in range(0, n, _TILE):
-        right = min(left + _TILE, n)
-        for u in range(right - 1):
-            first = max(left, u + 1)
-            at = u * n - u * (u + 1) // 2 + first - u - 1
-            for k in range(right - first):
-                upper, lower = matrix[_U(u), _U(first + k)], matrix[_U(first + k), _U(u)]
-                weights[_U(at + k)] = 0.5 * upper + 0.5 * lower
-                faults += not abs(upper - lower) - _ROUNDING * abs(upper) <= 0.0  # NaN if infinite.
-    return faults == 0
+def count_at_least(scores: Floats, cutoff: float) -> int:
+    """The number of scores at or above the cutoff."""
+    count = 0
+    for k in range(len(scores)):
+        count += scores[k] >= cutoff
+    return count
 
 
 @kernel
@@ -72,12 +23,8 @@ def count_reaching(scores: Floats, cutoffs: Floats) -> Integers:
     """For each graph and level, the number of scores at or above the cutoff."""
     counts = np.empty(cutoffs.shape, np.int64)
     for g in range(len(scores)):
-        row = scores[g]
         for level in range(cutoffs.shape[1]):
-            cutoff, count = cutoffs[g, level], 0
-            for k in range(len(row)):
-                count += row[k] >= cutoff
-            counts[g, level] = count
+            counts[g, level] = count_at_least(scores[g], cutoffs[g, level])
     return counts
 
 
@@ -105,10 +52,10 @@ def select_edges(
     for k in range(cutoffs.size):
         g, level = k // n_levels, k % n_levels
         _choose(scores[g], cutoffs[g, level], counts[g, level], chosen)
-        ends, first = min(g, len(sources) - 1), offsets[k]
+        first = offsets[k]
         for j in range(counts[g, level]):
-            kept[0][_U(first + j)] = sources[_U(ends), chosen[j]]
-            kept[1][_U(first + j)] = targets[_U(ends), chosen[j]]
+            kept[0][_U(first + j)] = sources[_U(g), chosen[j]]
+            kept[1][_U(first + j)] = targets[_U(g), chosen[j]]
             if len(kept_weights):
                 kept_weights[_U(first + j)] = weights[_U(g), chosen[j]]
     return offsets, kept[0], kept[1], kept_weights

@@ -1,0 +1,118 @@
+"""One pass over dense matrices: check them, and list the entries that could become edges."""
+
+import math
+
+import numpy as np
+
+from netkin.kernels._jit import kernel, step
+from netkin.kernels._types import Floats
+from netkin.kernels.graph._packed import Nodes
+from netkin.kernels.graph._thresholds import count_at_least
+
+_U = np.uint64  # An unsigned index spares each lookup a test for negative ones.
+_STRIPE = 8  # Columns read together: one cache line of each row.
+_SAMPLE = 256
+_ROUNDING = 1e-6  # Of an entry, so whatever passes here is symmetric to `Graph` too.
+
+
+@kernel
+def shortlist(
+    matrices: Floats,
+    directed: bool,
+    absolute: bool,
+    floor: float,
+    wanted: int,
+    weights: Floats,
+    sources: Nodes,
+    targets: Nodes,
+) -> int:
+    """List each matrix's entries from `floor` up or, unless `wanted` is -1, its strongest so many.
+
+    A list may hold weaker entries too, and all are padded with zeros to the length that is
+    returned. That is -1 if a matrix is not finite or, unless directed, not symmetric.
+    """
+    n = matrices.shape[1]
+    columns = np.empty((_STRIPE, n))
+    sample, lengths = np.empty(_SAMPLE), np.empty(len(matrices), np.int64)
+    longest = 1
+    for g in range(len(matrices)):
+        lowest = floor
+        if wanted >= 0:
+            lowest = _guess_floor(matrices[g], absolute, wanted / weights.shape[1], sample)
+        while True:
+            out = weights[g], sources[g], targets[g]
+            lengths[g] = _list_entries(matrices[g], directed, absolute, lowest, columns, out)
+            if lengths[g] < 0:
+                return -1
+            if lengths[g] >= wanted or lowest == -np.inf:
+                break
+            lowest = -np.inf
+        longest = max(longest, lengths[g])
+    for g in range(len(matrices)):
+        for k in range(lengths[g], longest):
+            weights[g, k], sources[g, k], targets[g, k] = 0.0, 0, 0
+    return longest
+
+
+@step
+def _guess_floor(matrix: Floats, absolute: bool, share: float, sample: Floats) -> float:
+    """A strength that slightly more than `share` of the entries reach, nearly always."""
+    n = _U(len(matrix))
+    for k in range(len(sample)):
+        # Multiples of two irrational fractions cover the matrix evenly.
+        u = ((_U(k) * _U(0xC13FA9A9) & _U(0xFFFFFFFF)) * n) >> _U(32)
+        v = ((_U(k) * _U(0x91E10DA5) & _U(0xFFFFFFFF)) * (n - _U(1))) >> _U(32)
+        value = matrix[u, v + _U(v >= u)]
+        sample[k] = abs(value) if absolute else value
+    expected = share * len(sample)
+    needed = expected + 2.5 * math.sqrt(expected * (1 - share)) + 2
+    low, high = 0.0, np.inf
+    for value in sample:
+        if min(value - low, high - value) > 0:
+            if count_at_least(sample, value) >= needed:
+                low = value
+            else:
+                high = value
+    return low if low > 0 else -np.inf
+
+
+@step
+def _list_entries(
+    matrix: Floats,
+    directed: bool,
+    absolute: bool,
+    floor: float,
+    columns: Floats,
+    out: tuple[Floats, Nodes, Nodes],
+) -> int:
+    weights, sources, targets = out
+    n, length, faults = len(matrix), 0, 0
+    sign = -1.0 if absolute else 1.0
+    for u in range(n):
+        if not directed and u % _STRIPE == 0:
+            _copy_columns(matrix, u, columns)
+        for first, last in ((0, u if directed else 0), (u + 1, n)):
+            row = matrix[u, first:last]
+            mirror = row if directed else columns[u % _STRIPE, first:last]
+            for k in range(len(row)):
+                # NaN, and so a fault, for an infinite entry too.
+                faults += not abs(row[k] - mirror[k]) - _ROUNDING * abs(row[k]) <= 0.0
+            for k in range(len(row)):  # Every entry is written, so no branch has to guess.
+                at, mean = _U(length), 0.5 * row[k] + 0.5 * mirror[k]
+                weights[at], sources[at], targets[at] = mean, u, first + k
+                length += max(mean, sign * mean) >= floor
+    return -1 if faults else length
+
+
+@step
+def _copy_columns(matrix: Floats, first: int, columns: Floats) -> None:
+    """Lay a stripe of columns out as rows, from the diagonal down."""
+    n = len(matrix)
+    if first + _STRIPE <= n:
+        for v in range(_U(first), _U(n)):
+            for k in range(_STRIPE):  # Of a fixed length, so it unrolls.
+                columns[k, v] = matrix[v, _U(first + k)]
+    else:
+        for v in range(_U(first), _U(n)):
+            for k in range(n - first):
+                columns[k, v] = matrix[v, _U(first + k)]
