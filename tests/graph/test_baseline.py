@@ -7,9 +7,9 @@ import pickle
 import networkx as nx
 import numpy as np
 import pytest
+from graph_reference import load_graph, load_values, needs_reference
 from numpy.testing import assert_array_equal
 
-from graph_reference import load_graph, load_values, needs_reference
 from netkin import graph
 
 
@@ -85,7 +85,7 @@ def test_draws_match_in_edges_and_weights_at_any_workers(baseline):
 
 
 def test_a_users_model_agrees_with_the_built_in_one():
-    a, b = small_world(30, 6, 0.2), small_world(20, 6, 0.2)
+    a, b = small_world(30, 6, 0), small_world(20, 6, 0.2)
     ours, theirs = (
         graph.baseline_test(a, b, "clustering", baseline=model, n_draws=200, rng=0)
         for model in ("erdos_renyi", networkx_model)
@@ -120,7 +120,9 @@ def test_the_hagmann_example():
             assert test.observed[k] == pytest.approx(known["SW"], rel=4 * scale_error)
             error = math.hypot(model["SW_mean"] * scale_error, model["SW_sd"] * math.sqrt(share))
             assert test.expected[k] == pytest.approx(model["SW_mean"], abs=4 * error)
-        assert test.null_distribution.std() == pytest.approx(reference[f"delta_p{p}"]["sd"], rel=0.5)
+        assert test.null_distribution.std() == pytest.approx(
+            reference["results"][f"delta_p{p}"]["sd"], rel=0.5
+        )
     for g, printed, error in zip(graphs, (0.2668, 0.1293), (0.01, 0.015), strict=True):
         assert graph.fit_watts_strogatz(g, rng=0).p == pytest.approx(printed, abs=error)
 
@@ -156,7 +158,9 @@ def test_weights_that_only_one_graph_has_just_choose_its_edges():
     a, b = small_world(30, 8, 0.2, weighted=True), small_world(30, 4, 0.2)
     result = graph.compare(a, b, "clustering", n_draws=40, rng=0)
     assert result.values["clustering"]["raw"][0] == graph.clustering(a, weighted=False)
-    assert result.values["clustering"]["matched"][0] == graph.clustering(graph.threshold(a, degree=4))
+    assert result.values["clustering"]["matched"][0] == graph.clustering(
+        graph.threshold(a, degree=4)
+    )
     assert any("Only one graph has weights" in note for note in result.notes)
 
 
@@ -192,7 +196,7 @@ RING = np.asarray(graph.ring_lattice(10, 4))
         (RING, {"baseline": lambda n, k, rng: np.ones((3, 3))}, "one graph of 10 nodes"),
         (np.ones((10, 10)), {"baseline": "barabasi_albert"}, "No Barabasi-Albert graph"),
         (RING, {"measures": lambda s: np.full(s.n_graphs, np.inf)}, "not finite for a"),
-        (RING, {"measures": "smallworld"}, "'small_world'"),
+        (RING, {"measures": "smallworld"}, "Choose from small_world"),
     ],
 )
 def test_bad_input_names_the_cause(function, b, options, message):

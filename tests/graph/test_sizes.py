@@ -5,9 +5,9 @@ import pickle
 
 import numpy as np
 import pytest
+from graph_reference import load_graph, load_values, needs_reference
 from numpy.testing import assert_array_equal
 
-from graph_reference import load_graph, load_values, needs_reference
 from netkin import graph
 from netkin._core.errors import NetkinWarning
 
@@ -58,7 +58,9 @@ def test_undefined_values_are_nan_and_name_the_graph():
 
 
 @needs_reference
-@pytest.mark.parametrize("name", load_values("hagmann_sw")["graphs"] if not needs_reference.args[0] else [])
+@pytest.mark.parametrize(
+    "name", ["hagmann66", "hagmann66_tvb", "hagmann998", "hagmann998_gaussian"]
+)
 def test_hagmann_ratios(name):
     reference = load_values("hagmann_sw")["graphs"][name]
     g = graph.Graph(load_graph(name))
@@ -80,7 +82,9 @@ def test_hagmann_ratios(name):
             scale = g.weights.max() if measure.startswith("L_weighted") else 1
             observed = reference["observed"][measure]
             assert found.observed[measure] * scale == pytest.approx(observed, rel=1e-9)
-            error = reference[key]["sd"][measure] * math.sqrt(1 / count + 1 / reference["surrogates"])
+            error = reference[key]["sd"][measure] * math.sqrt(
+                1 / count + 1 / reference["surrogates"]
+            )
             assert observed / found.values[measure] == pytest.approx(mean, abs=4 * error), measure
 
 

@@ -4,8 +4,8 @@ import pickle
 import networkx as nx
 import numpy as np
 import pytest
-
 from graph_reference import load_values, needs_reference
+
 from netkin import graph
 
 MODELS = {
@@ -66,7 +66,8 @@ def test_table_1_and_its_simulated_values(title):
     assert len(rows) == 3
     for row in rows:
         theory = graph.model_expressions(model, row["N"], row["k"], *p)
-        drawn = getattr(graph, model)(row["N"], row["k"], *p, size=40, rng=0)
+        as_igraph = {"appeal": 1} if title == "BA" else {}  # igraph drew the reference values.
+        drawn = getattr(graph, model)(row["N"], row["k"], *p, size=40, rng=0, **as_igraph)
         for key, measure in (("L", "path_length"), ("C", "clustering")):
             entry, values = getattr(theory, measure), getattr(graph, measure)(drawn)
             assert entry.table_value == pytest.approx(row[f"{key}_table"], abs=1e-9)

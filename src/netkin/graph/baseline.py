@@ -156,7 +156,9 @@ class BaselineTest:
         for name, test in self.tests.items():
             numbers = (*test.observed, test.difference, test.expected_difference)
             span = "{:.3g} to {:.3g}".format(*test.interval)
-            rows.append([printable(name), *map("{:.4g}".format, numbers), span, f"{test.pvalue:.2g}"])
+            rows.append(
+                [printable(name), *map("{:.4g}".format, numbers), span, f"{test.pvalue:.2g}"]
+            )
         notes = [wrap(f"Note: {note}") for note in self.notes]
         return "\n\n".join([table(rows), wrap(self.description), *notes])
 
@@ -206,7 +208,9 @@ def fit_watts_strogatz(
     given = one_graph(g, "g", directed, weighted)
     count = enough_draws(given) if n_draws is None else as_count("n_draws", n_draws, 2, MAX_DRAWS)
     simulation = Simulation(rng, workers, progress)
-    gauge = for_fitting(Gauge({}), fit_to).calibrated(given, _SURROGATES_PER_DRAW * count, simulation)
+    gauge = for_fitting(Gauge({}), fit_to).calibrated(
+        given, _SURROGATES_PER_DRAW * count, simulation
+    )
     observed = gauge.observe(given)
     return RewiringCurve(given, gauge, fit_to, count, simulation).fit(observed)
 

@@ -49,7 +49,9 @@ def _scale_free(graph: Graph) -> Model:
     choices = range(n, n * (n - 1) // ends + 1)
     low = bisect.bisect_left(choices, graph.n_edges)
     high = min(bisect.bisect_left(choices, 2 * graph.n_edges + 2), len(choices))
-    at = bisect.bisect_left(choices, graph.n_edges, low, high, key=lambda links: draw(links).n_edges)
+    at = bisect.bisect_left(
+        choices, graph.n_edges, low, high, key=lambda links: draw(links).n_edges
+    )
     if graph.n_edges < n - 1 or at == len(choices):
         raise ValueError(
             f"No Barabasi-Albert graph has the {n:,} nodes and {graph.n_edges:,} edges of "
@@ -63,7 +65,9 @@ def _function_sampler(graph: Graph, model: Model, rng: Any) -> Sampler:
 
     def draw_one(number: int) -> tuple[Any, ...]:
         generator = np.random.default_rng([*key, number])
-        drawn = as_graph(model(n, len(graph.targets) / n, generator), "The baseline", graph.directed)
+        drawn = as_graph(
+            model(n, len(graph.targets) / n, generator), "The baseline", graph.directed
+        )
         if drawn.shape != (n, n):
             raise ValueError(
                 f"The baseline must return one graph of {n:,} nodes, not the shape {drawn.shape}."

@@ -18,6 +18,7 @@ from netkin.graph.nulls import surrogate_measures
 from netkin.graph.packed import Graph
 from netkin.graph.sampling import draw_all
 from netkin.graph.subsampling import fewer_edges
+from netkin.graph.weights import positive_range
 
 _NOISY = 0.05  # A relative simulation error that is worth a note.
 _NULL_TITLES = {
@@ -213,9 +214,15 @@ def compare(
     >>> round(result.explained["path_length"], 1)
     1.0
     """
-    match, null = as_choice("match", match, ("density", "degree")), as_choice("null", null, RANDOM_NULLS)
+    match, null = (
+        as_choice("match", match, ("density", "degree")),
+        as_choice("null", null, RANDOM_NULLS),
+    )
     given = two_graphs(a, b, labels, directed, True)
     graphs = two_graphs(*given, labels, None, weighted)
+    for graph in graphs:
+        if graph.weighted:  # Before its weights may be set aside.
+            positive_range(graph, "a comparison")
     notes = []
     if graphs[0].weighted != graphs[1].weighted:
         graphs = graphs[0].binary(), graphs[1].binary()
@@ -241,7 +248,11 @@ def compare(
             | {"baseline": {name: each.expected[k] for name, each in test.tests.items()}}
         )
     values = {
-        name: {way: (found[name], sides[1][way][name]) for way, found in sides[0].items() if name in found}
+        name: {
+            way: (found[name], sides[1][way][name])
+            for way, found in sides[0].items()
+            if name in found
+        }
         for name in gauge.names
     }
     return GraphComparison(summaries, values, test, match, level, null, test.notes + notes)
@@ -302,7 +313,9 @@ class _Side:
             found[result.method] = result.values
             for name in (name for name in self.gauge.names if name in result.values):
                 value, error = result.values[name], result.stderr[name]
-                subject = f"The {result.method} of {printable(name)} for {printable(self.graph.name)}"
+                subject = (
+                    f"The {result.method} of {printable(name)} for {printable(self.graph.name)}"
+                )
                 if math.isnan(value):
                     self.notes.append(f"{subject} is undefined: {WHY_UNDEFINED[result.method]}.")
                 elif error > _NOISY * max(abs(value), result.method == "range"):

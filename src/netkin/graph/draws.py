@@ -48,7 +48,13 @@ def two_graphs(
 
 def _marked(measure: Any) -> Any:
     """The function stands for the index only to pass `as_measures`; it is never called."""
-    return small_world if isinstance(measure, str) and measure == SMALL_WORLD else measure
+    if not isinstance(measure, str) or measure in MEASURES:
+        return measure
+    if measure != SMALL_WORLD:
+        raise ValueError(
+            f"{measure!r} is no measure. Choose from {SMALL_WORLD}, {', '.join(MEASURES)}."
+        )
+    return small_world
 
 
 @dataclass(frozen=True)

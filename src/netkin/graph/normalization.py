@@ -51,7 +51,12 @@ class Normalized:
 
     def _columns(self) -> dict[str, dict[str, Any]]:
         references = {"random": self.random} | ({"lattice": self.lattice} if self.lattice else {})
-        return {"observed": self.observed, **references, "value": self.values, "stderr": self.stderr}
+        return {
+            "observed": self.observed,
+            **references,
+            "value": self.values,
+            "stderr": self.stderr,
+        }
 
     def __repr__(self) -> str:
         title = f"Normalised by {self.method}: {self.n_surrogates:,} surrogates (null: {self.null})"

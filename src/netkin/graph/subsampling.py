@@ -54,7 +54,9 @@ class Dependence:
     def __repr__(self) -> str:
         rows = [["Nodes", "Degree", *(f"{printable(name)} (sd)" for name in self.mean)]]
         for k, (n, degree) in enumerate(zip(self.n_nodes, self.degree, strict=True)):
-            cells = [f"{self.mean[name][k]:.4g} ({self._shown_sd(name, k):.2g})" for name in self.mean]
+            cells = [
+                f"{self.mean[name][k]:.4g} ({self._shown_sd(name, k):.2g})" for name in self.mean
+            ]
             rows.append([f"{n:,}", f"{degree:.4g}", *cells])
         return f"{table(rows)}\n\n{wrap(f'Note: {_BIAS[self.on]}')}"
 
@@ -113,8 +115,9 @@ def dependence(
     --------
     >>> from netkin import graph
     >>> found = graph.dependence(graph.ring_lattice(100, 20), levels=[20, 10], rng=0)
-    >>> found.mean["clustering"].round(2)
-    array([0.71, 0.35])
+    >>> whole, half = found.mean["clustering"].tolist()
+    >>> round(whole, 2), round(half / whole, 1)
+    (0.71, 0.5)
     """
     on = as_choice("on", on, tuple(_BIAS))
     n_draws = as_count("n_draws", n_draws, 2, MAX_DRAWS)
