@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 from scipy.stats import chisquare
 
 from netkin.kernels._random import next_uniform
-from netkin.kernels._splits import draw_splits
+from netkin.kernels._splits import draw_splits, draw_with_replacement, draw_within_strata
 
 KEY = np.random.default_rng(0).integers(2**64, size=4, dtype=np.uint64)
 
@@ -44,3 +44,23 @@ def test_the_generator_matches_whole_number_arithmetic():
         with np.errstate(over="ignore"):
             uniform, state = next_uniform(state)
         assert uniform == (expected >> 11) / 2**53
+
+
+def test_every_split_within_strata_is_equally_likely():
+    groups, strata = np.array([0, 0, 1, 1, 2, 2, 2], np.uint32), np.array([0, 1, 0, 1, 0, 1, 1])
+    members = np.argsort(strata, kind="stable").astype(np.uint32)
+    splits = np.empty((50_000, 7), np.uint32)
+    draw_within_strata(KEY, 0, groups, members, np.array([0, 3, 7]), np.array([0, 2, 4, 7]), splits)
+    assert (np.sort(splits, axis=1) == np.arange(7)).all()
+    assert (np.sort(2 * groups + strata[splits], axis=1) == 2 * groups + strata).all()
+    counts = np.unique(splits, axis=0, return_counts=True)[1]
+    assert len(counts) == 6 * 12
+    assert chisquare(counts).pvalue > 0.001
+
+
+def test_bootstrap_samples_are_multinomial():
+    draws = np.empty((50_000, 3), np.uint32)
+    draw_with_replacement(KEY, 0, draws)
+    samples, counts = np.unique(draws, axis=0, return_counts=True)
+    orders = [{1: 1, 2: 3, 3: 6}[len(set(sample))] for sample in samples]
+    assert chisquare(counts, np.array(orders) * len(draws) / 27).pvalue > 0.001

@@ -74,3 +74,33 @@ def test_tight_qgraph_solutions(name):
         ours = netkin.ebic_glasso(values["correlation"], values["n"], **options)
         tolerance = REFIT_TOLERANCE if option == "refit" else 1e-6
         assert_allclose(ours.weights, theirs, rtol=0, atol=tolerance, err_msg=option)
+
+
+@needs_reference
+@pytest.mark.parametrize(
+    "name", ["ability_listwise", "bdi_listwise", "bfi_listwise", "bfi_pairwise"]
+)
+def test_cor_auto(name):
+    values = reference(f"polychoric_{name}.json")
+    rows = rows_of(values, values["rows"])
+    ours = netkin.correlation(rows, method="polychoric", missing=values["missing_data"])
+    assert_allclose(ours, values["correlation"], rtol=0, atol=1e-6)
+
+
+@needs_reference
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("bfi_pairwise", {"missing": "pairwise"}),
+        ("bfi_spearman", {"correlation": "spearman"}),
+        ("bfi_listwise_polychoric", {"correlation": "polychoric"}),
+        ("bdi_listwise_polychoric", {"correlation": "polychoric"}),
+    ],
+)
+def test_qgraph_from_other_correlations(name, options):
+    values = reference(f"glasso_{name}.json")
+    for fit in values["fits"]:
+        network = netkin.estimate(rows_of(values, values["rows"]), gamma=fit["gamma"], **options)
+        assert network.n == pytest.approx(values["n"], rel=1e-12)
+        assert network.n_edges == fit["tight"]["edges"]
+        assert_allclose(network.weights, fit["tight"]["weights"], rtol=0, atol=1e-6)

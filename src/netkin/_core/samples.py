@@ -21,6 +21,20 @@ class Sample:
     values: Floats
     columns: Names | None
     n_dropped: int = 0
+    ordinal: Flags | None = None  # For polychoric correlations, if it has been decided.
+    # With covariates, `values` are residuals, and this holds the answers and then the covariates.
+    joint: Floats | None = None
+    n_covariates: int = 0  # Not counting redundant ones.
+
+    @property
+    def all_columns(self) -> Floats:
+        """The answers as given, and then any covariates."""
+        return self.values if self.joint is None else self.joint
+
+    def take(self, rows: Any) -> "Sample":
+        """Some of the rows."""
+        joint = None if self.joint is None else self.joint[rows]
+        return replace(self, values=self.values[rows], joint=joint)
 
     def list_columns(self, which: Any) -> str:
         """Name some columns for a message, by position if they have no names."""
@@ -30,6 +44,12 @@ class Sample:
     def is_complete(self) -> Flags:
         """Which rows have no missing value."""
         return np.asarray(~np.isnan(self.values).any(axis=1))
+
+    def is_usable(self, missing: str) -> Flags:
+        """Which rows listwise or pairwise deletion keeps."""
+        if missing == "listwise":
+            return self.is_complete()
+        return np.asarray(~np.isnan(self.values).all(axis=1))
 
 
 def as_sample(data: Any, name: str) -> Sample:
@@ -102,7 +122,12 @@ def keep_rows(sample: Sample, keep: Flags, fewest: int) -> Sample:
             f"least {fewest} are needed.{cause} Use more rows or fewer variables."
         )
     values = sample.values[keep] if dropped else sample.values
-    low, high = values.min(axis=0), values.max(axis=0)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if np.isnan(low).any():
+        raise ValueError(
+            f"{sample.name} has columns without any answer: "
+            f"{sample.list_columns(np.isnan(low))}. Leave them out."
+        )
     constant = high - low <= _CONSTANT_TO_ROUNDING * np.abs(high)
     if constant.any():
         raise ValueError(

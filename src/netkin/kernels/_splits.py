@@ -67,3 +67,21 @@ def draw_within_strata(
         for row in range(len(groups)):
             splits[k, np.uint64(ends[shuffled[row]])] = row
             ends[shuffled[row]] += 1
+
+
+@kernel
+def draw_with_replacement(key: NDArray[np.uint64], first: int, draws: NDArray[np.uint32]) -> None:
+    """Fill `draws` with bootstrap samples of row numbers, each in memory order."""
+    n = draws.shape[1]
+    times = np.zeros(n, np.uint32)
+    for k in range(len(draws)):
+        state = new_stream(key, first + k)
+        for _ in range(n):
+            row, state = next_below(state, n)
+            times[row] += 1
+        at = 0
+        for row in range(n):
+            for _ in range(times[row]):
+                draws[k, at] = row
+                at += 1
+            times[row] = 0

@@ -1,0 +1,76 @@
+"""Sums of cross-products over chosen rows of a table, in float32 or float64.
+
+A table's rows are padded to whole vectors, and to a multiple of `COLUMN_MULTIPLE`.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin.kernels._jit import step
+from netkin.kernels._simd import VECTOR_BYTES, load, splat, store
+from netkin.kernels._types import Flags, Vector, Vectors
+
+COLUMN_MULTIPLE = 8  # A tile has this many sums.
+ROWS_AT_A_TIME = 128  # They stay in the first-level cache while all tiles use them.
+
+
+@step
+def sum_products(
+    values: Vectors,
+    splits: NDArray[np.uint32],
+    first: int,
+    last: int,
+    n_columns: int,
+    sums: Vectors,
+    stop: Flags,
+) -> None:
+    """Sum each split's cross-products over its rows from position `first` to `last`.
+
+    Splits list rows in memory order, so by advancing together they share the cache.
+    """
+    for at in range(sums.size * sums.itemsize // VECTOR_BYTES):
+        store(sums, at, splat(sums, 0.0))
+    for start in range(first, last, ROWS_AT_A_TIME):
+        if stop[0]:
+            return
+        end = min(start + ROWS_AT_A_TIME, last)
+        for k in range(len(splits)):
+            add_products(values, splits[k, start:end], n_columns, sums[k])
+
+
+@step
+def add_products(
+    values: Vectors, rows: NDArray[np.uint32], n_columns: int, products: Vectors
+) -> None:
+    """Add to the lower triangle of cross-products, in tiles of eight columns by one vector."""
+    lanes = VECTOR_BYTES // values.itemsize
+    per_row = values.shape[1] // lanes
+    for i in range(0, n_columns, COLUMN_MULTIPLE):
+        for vector in range(-(-min(i + COLUMN_MULTIPLE, n_columns) // lanes)):
+            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(products, 0.0)
+            for k in range(len(rows)):
+                across, x = load(values[rows[k]], vector), values[rows[k], i:]
+                s0, s1 = s0 + across * x[0], s1 + across * x[1]
+                s2, s3 = s2 + across * x[2], s3 + across * x[3]
+                s4, s5 = s4 + across * x[4], s5 + across * x[5]
+                s6, s7 = s6 + across * x[6], s7 + across * x[7]
+            _add_down(products, i * per_row + vector, per_row, (s0, s1, s2, s3, s4, s5, s6, s7))
+
+
+@step
+def _add_down(products: Vectors, at: int, stride: int, sums: tuple[Vector, ...]) -> None:
+    for t in range(len(sums)):
+        store(products, at + t * stride, load(products, at + t * stride) + sums[t])
+
+
+@step
+def all_equal(answers: Vectors, rows: NDArray[np.uint32], column: int) -> bool:
+    """Whether these rows hold one answer in a column, gaps aside."""
+    low, high = np.inf, -np.inf
+    for k in range(len(rows)):
+        answer = answers[rows[k], column]
+        if answer == answer:
+            low, high = min(low, answer), max(high, answer)
+            if low < high:
+                return False
+    return True

@@ -1,0 +1,131 @@
+"""Pearson correlations of chosen rows of a table, with pairwise deletion.
+
+Products are summed with zeros in the gaps. Each pair's sums then lose what the rows with a
+gap in the other column gave them, so the extra work grows only with the number of gaps.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin.kernels._buffers import vectors_in
+from netkin.kernels._jit import allocator, kernel, step
+from netkin.kernels._products import all_equal, sum_products
+from netkin.kernels._simd import VECTOR_BYTES, load, splat, store, where
+from netkin.kernels._types import Flags, Floats, Integers, Vectors
+
+FEWEST_SHARED_ROWS = 3
+_COUNT, _SUM, _SQUARES = range(3)
+
+
+@kernel
+def row_correlations(
+    values: Vectors,
+    answers: Vectors,
+    has_gaps: bool,
+    rows: NDArray[np.uint32],
+    corrs: Floats,
+    stop: Flags,
+) -> None:
+    """Fill `corrs[k]` from the rows `rows[k]`; NaN where a pair has no correlation.
+
+    `values` holds p roughly centred columns, one of ones, then padding. `answers` holds the
+    columns before any rescaling by group, and tells which are constant.
+    """
+    (n, width), p = values.shape, corrs.shape[1]
+    sums = np.empty((len(rows), width, width), values.dtype)
+    lost = np.zeros((p, 3, width), values.dtype)
+    varies = np.empty(p, np.bool_)
+    starts, gaps = _gap_rows(values[: n if has_gaps else 0], p)
+    times, chosen = np.zeros(n, np.uint32), np.empty(n + 1, np.uint32)
+    filled = _zeros_for_gaps(values) if has_gaps else values
+    sum_products(filled, rows, 0, rows.shape[1], p + 1, sums, stop)
+    rounding = 1e-14 if values.itemsize == 8 else 1e-5
+
+    for k in range(len(rows)):
+        if has_gaps:
+            for row in range(n):
+                times[row] = 0
+            for row in rows[k]:
+                times[row] += 1
+            for j in range(p):
+                _sum_gap_rows(values, gaps[starts[j] : starts[j + 1]], times, chosen, lost[j])
+        for j in range(p):
+            varies[j] = not all_equal(answers, rows[k], j)
+        _correlate(sums[k], lost, rows.shape[1], varies, rounding, corrs[k])
+
+
+@allocator
+def _gap_rows(values: Vectors, p: int) -> tuple[Integers, NDArray[np.uint32]]:
+    """Column j has its gaps in the rows `gaps[starts[j]:starts[j + 1]]`."""
+    starts, ends = np.zeros(p + 1, np.int64), np.zeros(p, np.int64)
+    for row in range(len(values)):
+        for j in range(p):
+            ends[j] += values[row, j] != values[row, j]
+    for j in range(p):
+        starts[j + 1] = starts[j] + ends[j]
+        ends[j] = starts[j]
+    gaps = np.empty(starts[p], np.uint32)
+    for row in range(len(values)):
+        for j in range(p):
+            if values[row, j] != values[row, j]:
+                gaps[ends[j]] = row
+                ends[j] += 1
+    return starts, gaps
+
+
+@allocator
+def _zeros_for_gaps(values: Vectors) -> Vectors:
+    count = values.size * values.itemsize // VECTOR_BYTES
+    raw = np.empty(values.size + VECTOR_BYTES, values.dtype)
+    filled = vectors_in(raw, count).reshape(values.shape)
+    for at in range(count):
+        x = load(values, at)
+        store(filled, at, where(x == x, x, 0.0))
+    return filled
+
+
+@step
+def _sum_gap_rows(
+    values: Vectors,
+    gaps: NDArray[np.uint32],
+    times: NDArray[np.uint32],
+    chosen: NDArray[np.uint32],
+    lost: Vectors,
+) -> None:
+    """Count and sum all columns over the rows `gaps`, each as many `times` as it was drawn."""
+    count = np.uint64(0)
+    for at in range(len(gaps)):
+        chosen[count] = gaps[at]
+        count += np.uint64(times[gaps[at]] > 0)
+    for vector in range(values.shape[1] * values.itemsize // VECTOR_BYTES):
+        present = total = squares = splat(values, 0.0)
+        for row in chosen[:count]:
+            x, weight = load(values[row], vector), splat(values, times[row])
+            present = present + where(x == x, weight, 0.0)
+            x = where(x == x, x, 0.0)
+            total, squares = total + weight * x, squares + weight * x * x
+        store(lost[_COUNT], vector, present)
+        store(lost[_SUM], vector, total)
+        store(lost[_SQUARES], vector, squares)
+
+
+@step
+def _correlate(
+    sums: Vectors, lost: Vectors, n: int, varies: Flags, rounding: float, corr: Floats
+) -> None:
+    p = len(corr)
+    for i in range(p):
+        corr[i, i] = 1.0
+        for j in range(i):
+            shared = n - np.float64(lost[i, _COUNT, p]) - lost[j, _COUNT, i]
+            x = np.float64(sums[p, i]) - lost[j, _SUM, i]
+            y = np.float64(sums[p, j]) - lost[i, _SUM, j]
+            mean_x, mean_y = x / shared, y / shared
+            xx = np.float64(sums[i, i]) - lost[j, _SQUARES, i] - x * mean_x
+            yy = np.float64(sums[j, j]) - lost[i, _SQUARES, j] - y * mean_y
+            defined = varies[i] and varies[j] and shared >= FEWEST_SHARED_ROWS
+            defined = defined and xx > rounding * sums[i, i] and yy > rounding * sums[j, j]
+            r = (sums[i, j] - x * mean_y) / math.sqrt(xx * yy) if defined else np.nan
+            corr[i, j] = corr[j, i] = r
