@@ -76,7 +76,7 @@ def test_resamples_that_are_not_positive_definite_are_counted():
     assert np.isfinite(edges.low).all()
     assert netkin.bootstrap_edges(x, repair=True, **options).n_failed == 0
     with pytest.raises(ValueError, match="leaves too few for intervals"):
-        netkin.bootstrap_edges(y, **options)
+        netkin.bootstrap_edges(y[:140], **options)
 
     with pytest.warns(netkin.ConvergenceWarning):
         result = netkin.compare(x, y, **options)
