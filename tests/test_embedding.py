@@ -17,12 +17,17 @@ PACKAGE = Path(netkin.__file__).parent
 X, Y = survey_groups(12, (400, 300), 0)
 CORRS = sample_correlations("survey", 300, 15, 100, 0)
 NETS = random_networks(1500, 12, 0)
+LARGE_GRAPH = np.triu(np.random.default_rng(0).random((1200, 1200)) < 0.005, 1)
+LARGE_GRAPH |= LARGE_GRAPH.T
 JOBS = {
     "similarity": lambda workers: netkin.similarity(NETS[:100, None], NETS, workers=workers),
     "scor": lambda workers: netkin.edge_correlation(NETS[:20, None], NETS, workers=workers),
     "all pairs": lambda workers: netkin.pairwise_similarity(NETS, workers=workers),
     "partial": lambda workers: netkin.partial_correlation([CORRS] * 50, workers=workers),
     "glasso": lambda workers: netkin.ebic_glasso(CORRS, 100, workers=workers).weights,
+    "paths": lambda workers: netkin.graph.efficiency(LARGE_GRAPH, nodal=True, workers=workers),
+    "betweenness": lambda workers: netkin.graph.betweenness(LARGE_GRAPH, workers=workers),
+    "rewiring": lambda workers: netkin.graph.rewire(LARGE_GRAPH, 9, rng=0, workers=workers).targets,
     "compare": lambda workers: (
         netkin.compare(X, Y, rng=0, workers=workers).tests["strength"].null_distribution
     ),
@@ -59,6 +64,8 @@ def test_a_call_after_fork(run_python):
         "netkin.compare(*rows(2, 500, 20), n_resamples=n**2, workers=1)",
         "netkin.compare(*rows(2, 20 * n, 30), n_resamples=n**2, workers=1)",
         "netkin.ebic_glasso(np.corrcoef(rows(1, 3000, min(n, 600))[0].T), 3000, workers=1)",
+        "netkin.graph.path_length(netkin.graph.ring_lattice(100 * n, 6), workers=1)",
+        "netkin.graph.rewire(netkin.graph.ring_lattice(50, 6), trials_per_edge=100 * n**2)",
     ],
 )
 def test_ctrl_c_stops_a_long_job(run_python, job):
@@ -158,6 +165,10 @@ def test_kernels_give_the_same_answer_with_the_jit_off(run_python):
         rows = np.random.default_rng(0).normal(size=(2, 60, 5)).cumsum(axis=2)
         result = netkin.compare(*rows, n_resamples=3, rng=0)
         print(result.chance_similarity, netkin.pairwise_similarity(result.networks)[0, 1])
+        g = netkin.graph.watts_strogatz(12, 4, 0.3, weights=np.arange(1, 25), rng=0)
+        for each in (g, g.binary()):
+            print(netkin.graph.small_world(each, n_surrogates=2, rng=0).index)
+            print(*netkin.graph.betweenness(each), netkin.graph.synchronizability(each))
     """
     compiled, plain = (run_python(code, NUMBA_DISABLE_JIT=off).split() for off in (0, 1))
     assert np.array(plain, float) == pytest.approx(np.array(compiled, float), abs=1e-7)
@@ -174,7 +185,8 @@ def test_imports_are_lazy(run_python):
 
 
 def test_imports_run_one_way():
-    layers = ["kernels", "_core", "networks", "graph", "ergm", "io", "cli"]
+    layers = ["kernels", "_core", "networks", "graph", "ergm", "simulate", "grid", "studies"]
+    layers += ["io", "cli"]
     for height, layer in enumerate(layers):
         for source in (PACKAGE / layer).rglob("*.py"):
             for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):

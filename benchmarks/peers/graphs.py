@@ -103,7 +103,9 @@ def path_rows():
     for size, target in zip([*USUAL, LARGE, *AWKWARD], targets, strict=True):
         case = Case(*size)
         ours = partial(graph.path_length, case.ours)
-        yield row(f"Path length: {case.title}", target, ours, path_peers(case), threads=size == LARGE)
+        yield row(
+            f"Path length: {case.title}", target, ours, path_peers(case), threads=size == LARGE
+        )
     for size in USUAL + AWKWARD:
         case = Case(*size, weighted=True)
         ours = partial(graph.path_length, case.ours)
@@ -133,7 +135,9 @@ def weighted_clustering_rows(case):
     peers = {"bctpy": lambda: bct.clustering_coef_wu(scaled).mean()}
     yield row(f"Onnela's clustering: {case.title}", 2, ours, peers)
     weights = [1 / length for length in case.lengths]
-    peers = {"igraph": lambda: np.mean(case.igraph.transitivity_local_undirected(None, "zero", weights))}
+    peers = {
+        "igraph": lambda: np.mean(case.igraph.transitivity_local_undirected(None, "zero", weights))
+    }
     yield row(f"Barrat's clustering: {case.title}", 2, partial(ours, method="barrat"), peers)
 
 
@@ -141,7 +145,9 @@ def betweenness_row(case):
     peers = {"igraph": lambda: case.igraph.betweenness(weights=case.lengths)}
     if not case.lengths:
         peers["rustworkx"] = lambda: list(
-            rustworkx.betweenness_centrality(case.rustworkx, False, parallel_threshold=10**9).values()
+            rustworkx.betweenness_centrality(
+                case.rustworkx, False, parallel_threshold=10**9
+            ).values()
         )
     if not case.lengths and case.n <= 200:
         peers["bctpy"] = lambda: bct.betweenness_bin(case.array) / 2
@@ -157,7 +163,9 @@ def other_rows(case):
     ours = partial(graph.synchronizability, case.ours)
     yield row(f"Synchronizability: {case.title}", 2, ours, {"NumPy `eigvalsh`": by_lapack})
     peers = {"igraph": lambda: len(case.igraph.connected_components())}
-    yield row(f"Components: {case.title}", 2, lambda workers: graph.components(case.ours).count, peers)
+    yield row(
+        f"Components: {case.title}", 2, lambda workers: graph.components(case.ours).count, peers
+    )
 
 
 def array_rows(case):
@@ -166,7 +174,11 @@ def array_rows(case):
 
     for work, ours, theirs in (
         ("Path length", graph.path_length, lambda: converted().average_path_length()),
-        ("Clustering", graph.clustering, lambda: converted().transitivity_avglocal_undirected("zero")),
+        (
+            "Clustering",
+            graph.clustering,
+            lambda: converted().transitivity_avglocal_undirected("zero"),
+        ),
     ):
         work = f"{work} from a NumPy array: {case.title}"
         yield row(work, None, partial(ours, case.array), {"igraph": theirs})
@@ -190,7 +202,13 @@ def successful_swap_row():
         theirs = partial(library("netneurotools.networks").randmio_und, case.array, 10)
         peer_seconds = best_seconds(theirs)[0] / theirs()[1]
     seconds = best_seconds(ours, budget=0.3)[0] / ours().successes
-    return Row(f"1,000 successful swaps: {case.title}", "netneurotools", 5, 1000 * seconds, peer_seconds and 1000 * peer_seconds)
+    return Row(
+        f"1,000 successful swaps: {case.title}",
+        "netneurotools",
+        5,
+        1000 * seconds,
+        peer_seconds and 1000 * peer_seconds,
+    )
 
 
 def small_world_row():

@@ -102,6 +102,7 @@ def test_named_nodes_are_matched_in_a_stack():
     g = graph.Graph([first, second])
     assert g.nodes == tuple("abcd")
     assert_array_equal(g[0], g[1])
+    assert_array_equal(*graph.Graph([nx.path_graph(3), nx.Graph([(1, 0), (1, 2)])]))
 
 
 def with_nan():
@@ -117,7 +118,7 @@ def with_nan():
         (np.ones((3, 4)), {}, "square"),
         (scipy.sparse.csr_array((3, 4)), {}, "square"),
         (weights(True), {"directed": False}, "not symmetric"),
-        (nx.MultiGraph([(0, 1), (0, 1)]), {}, "parallel edges between 0 and 1"),
+        (nx.MultiGraph([(0, 1), (0, 1)]), {}, "parallel edges between '0' and '1'"),
         ([nx.path_graph(3), nx.path_graph(4)], {}, "same nodes"),
         ([nx.path_graph(3), nx.path_graph(3, nx.DiGraph)], {}, "mixes"),
         (scipy.sparse.coo_array((10**9, 10**9)), {}, "the limit is 1,000,000"),

@@ -10,7 +10,6 @@ import numpy as np
 from netkin._core.errors import listing
 from netkin.kernels._random import Key
 
-
 # Abstract classes are slow to test, so they come last.
 _WHOLE = (int, numbers.Integral)
 _REAL = (float, int, numbers.Real)

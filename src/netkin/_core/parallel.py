@@ -26,6 +26,7 @@ _FEWEST_CHUNKS = 24
 _INLINE_SECONDS = 0.002
 _POLL_SECONDS = 0.1
 NEVER_SET = np.zeros(1, np.bool_)
+_outer = threading.local()  # In a pool's thread, `stop` is the flag of its job.
 
 
 def count_workers(workers: int | None) -> int:
@@ -69,13 +70,16 @@ def run_chunks(
     threads = count_workers(workers)
     seconds = min(max(total * seconds_each / _FEWEST_CHUNKS, _SHORTEST_CHUNK), _LONGEST_CHUNK)
     size = multiple * max(1, round(seconds / (seconds_each * multiple)))
+    if threads == 1 and progress is False and hasattr(_outer, "stop"):
+        _run_nested(task, total, size)
+        return
     job = _Job(task, total, size)
     task(0, 0, job.stop)  # Any compiling happens here, where Ctrl-C can reach it.
     threads = max(1, min(threads, -(-total // size)))
     with progress_bar(total, progress) as show, futures.ThreadPoolExecutor(threads) as pool:
         try:
             helps = not (open_ended or progress)
-            running = {pool.submit(job.work) for _ in range(threads - helps)}
+            running = {pool.submit(job.work_in_pool) for _ in range(threads - helps)}
             if helps:
                 job.work()
             while running:
@@ -85,6 +89,14 @@ def run_chunks(
             job.stop[0] = True
     if job.errors:
         raise job.errors[min(job.errors)]
+
+
+def _run_nested(task: Task, total: int, size: int) -> None:
+    """Run a job inside another's task, where Ctrl-C arrives only as the outer job's flag."""
+    for start in range(0, max(total, 1), size):
+        task(start, min(start + size, total), _outer.stop)
+        if _outer.stop[0]:
+            raise futures.CancelledError
 
 
 class _Job:
@@ -97,6 +109,10 @@ class _Job:
         self.stop = np.zeros(1, np.bool_)
         self.finished = 0
         self.errors: dict[int, Exception] = {}
+
+    def work_in_pool(self) -> None:
+        _outer.stop = self.stop
+        self.work()
 
     def work(self) -> None:
         done = 0

@@ -9,7 +9,7 @@ import numpy as np
 from netkin._core.options import as_flag, as_generator
 from netkin._core.parallel import count_workers, progress_bar
 from netkin.graph.measures import MEASURES, Measure, as_measures
-from netkin.graph.nulls import _apply, _measure_draws
+from netkin.graph.nulls import apply_measure, measure_draws
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.sampling import Sampler
 from netkin.graph.smallworld import small_world
@@ -120,7 +120,7 @@ class Gauge:
 
     def observe(self, graph: Graph) -> Values:
         """The readings of one graph."""
-        found = {name: _apply(name, each, graph.flat()) for name, each in self.functions.items()}
+        found = {name: apply_measure(name, each, graph.flat()) for name, each in self.functions.items()}
         return self.finish(found, graph.name)
 
     def finish(self, found: Values, source: str) -> Values:
@@ -160,6 +160,6 @@ class Simulation:
 
     def _read(self, gauge: Gauge, sampler: Sampler, size: int, name: str, show: bool) -> Values:
         shapes = dict.fromkeys(gauge.functions, np.empty(1))
-        found = _measure_draws(sampler, gauge.functions, shapes, size, self.workers, show)
+        found = measure_draws(sampler, gauge.functions, shapes, size, self.workers, show)
         values = {measure: each[0] for measure, each in found.items()}
         return gauge.finish(values, f"some graphs drawn to match {name}")

@@ -100,17 +100,20 @@ def _from_networkx(graph: Any, name: str) -> Entries:
     position = {node: index for index, node in enumerate(graph)}
     edges = list(graph.edges(data="weight", default=1.0))
     pairs = [(position[u], position[v]) for u, v, _ in edges]
-    return _from_pairs(list(graph), pairs, [edge[2] for edge in edges], graph.is_directed(), name)
+    weights, names = [edge[2] for edge in edges], tuple(map(str, graph))
+    return _from_pairs(len(names), names, pairs, weights, graph.is_directed(), name)
 
 
 def _from_igraph(graph: Any, name: str) -> Entries:
-    nodes = graph.vs["name"] if graph.is_named() else list(range(graph.vcount()))
+    names = tuple(map(str, graph.vs["name"])) if graph.is_named() else None
     weights = graph.es["weight"] if graph.is_weighted() else np.ones(graph.ecount())
-    return _from_pairs(nodes, graph.get_edgelist(), weights, graph.is_directed(), name)
+    pairs = graph.get_edgelist()
+    return _from_pairs(graph.vcount(), names, pairs, weights, graph.is_directed(), name)
 
 
-def _from_pairs(nodes: list[Any], pairs: Any, weights: Any, directed: bool, name: str) -> Entries:
-    n = len(nodes)
+def _from_pairs(
+    n: int, names: Names | None, pairs: Any, weights: Any, directed: bool, name: str
+) -> Entries:
     _check_shape((n, n), len(pairs), name)
     ends = np.array(pairs, np.int64).reshape(-1, 2)
     between = ends[:, 0] != ends[:, 1]
@@ -118,13 +121,12 @@ def _from_pairs(nodes: list[Any], pairs: Any, weights: Any, directed: bool, name
     places = u * n + v
     if not directed:
         places, values = np.concatenate([places, v * n + u]), np.tile(values, 2)
-    names = None if nodes == list(range(n)) else tuple(map(str, nodes))
     if names and len(set(names)) < n:
         raise ValueError(f"{name} has several nodes of the same name. Rename them.")
     entries = _in_order(Entries((n, n), places, values, names, directed))
     repeated = entries.places[1:][np.diff(entries.places) == 0]
     if len(repeated):
-        first, second = (nodes[end] for end in divmod(int(repeated[0]), n))
+        first, second = (names[end] if names else end for end in divmod(int(repeated[0]), n))
         raise ValueError(
             f"{name} has parallel edges between {first!r} and {second!r}. Merge them first."
         )

@@ -101,17 +101,17 @@ def surrogate_measures(
     by_swaps = as_choice("null", null, NULLS) in ("degree", "mutual")
     if connected is not False and not by_swaps:
         raise ValueError("connected applies only to the nulls 'degree' and 'mutual'.")
-    observed = {name: _apply(name, each, graph.flat()) for name, each in functions.items()}
+    observed = {name: apply_measure(name, each, graph.flat()) for name, each in functions.items()}
     check_result_size(size * sum(each.size for each in observed.values()), "Use fewer surrogates.")
 
     if by_swaps:
         rules = swap_rules(graph, null == "mutual", connected)
         swaps = Swaps(graph, size, trials_per_edge, rules, rng)
-        values = _measure_draws(swaps.sampler, functions, observed, size, workers, progress)
+        values = measure_draws(swaps.sampler, functions, observed, size, workers, progress)
         swaps.report_unchanged()
     else:
         sampler = edge_count_sampler(graph, UNIFORM if null == "shuffle" else 0.0, size, rng)
-        values = _measure_draws(sampler, functions, observed, size, workers, progress)
+        values = measure_draws(sampler, functions, observed, size, workers, progress)
 
     with np.errstate(invalid="ignore", divide="ignore"):  # Infinite lengths; one surrogate.
         means = {name: each.mean(axis=1) for name, each in values.items()}
@@ -126,7 +126,7 @@ def surrogate_measures(
     return SurrogateMeasures(next(fields), next(fields), next(fields), next(fields), null, size)
 
 
-def _measure_draws(
+def measure_draws(
     sampler: Sampler,
     functions: dict[str, Measure],
     observed: dict[str, Floats],
@@ -143,15 +143,18 @@ def _measure_draws(
         drawn.name = "surrogates"
         for name, function in functions.items():
             if first < last and not stop[0]:
-                values[name][first:last] = _apply(name, function, drawn, values[name].shape[1:])
+                values[name][first:last] = apply_measure(
+                    name, function, drawn, values[name].shape[1:]
+                )
 
     run_graphs(task, total, total * sampler.seconds, workers, progress)
     return {name: each.reshape(-1, size, *each.shape[1:]) for name, each in values.items()}
 
 
-def _apply(
+def apply_measure(
     name: str, measure: Measure, graphs: Graph, shape: tuple[int, ...] | None = None
 ) -> Floats:
+    """A measure of a stack, checked to give one row for each graph, of `shape` if that is known."""
     values = np.asarray(measure(graphs), np.float64)
     if values.shape != (graphs.n_graphs, *(values.shape[1:] if shape is None else shape)):
         raise ValueError(

@@ -44,8 +44,11 @@ def add_binary_betweenness(
         g = item // parts
         links, back = (starts[g], targets), (back_starts[g], back_targets)
         if _thin.is_treelike(links):
-            lists, sources = np.empty((4, _thin.ROOM_PER_NODE * n), np.uint32), batches_of(item, parts, n, 1)
-            _thin.add_dependencies(links, sources, lists, np.zeros((2, n)), sums[item, 0], stop)
+            lists, sources = (
+                np.empty((4, _thin.ROOM_PER_NODE * n), np.uint32),
+                batches_of(item, parts, n, 1),
+            )
+            _thin.add_dependencies(links, sources, lists, np.empty((2, n)), sums[item, 0], stop)
             continue
         for at in range(3 * n):
             store(vectors, at, splat(vectors, 0.0))

@@ -53,7 +53,9 @@ def add_binary_distances(
         g = item // parts
         links, back = (starts[g], targets), (back_starts[g], back_targets)
         if _thin.is_pathlike(links, lists[0], lists[1]):
-            _thin.add_distances(links, batches_of(item, parts, n, 1), lists[0], lists[1], sums[item], stop)
+            _thin.add_distances(
+                links, batches_of(item, parts, n, 1), lists[0], lists[1], sums[item], stop
+            )
             continue
         order = nearby_order(back, GOALS)
         for at in batches_of(item, parts, n, GOALS):

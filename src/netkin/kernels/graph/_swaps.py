@@ -30,7 +30,12 @@ class Chain(NamedTuple):
 def try_swaps(chain: Chain, trials: int, state: State) -> tuple[int, State]:
     """Try to turn a-b, c-d into a-d, c-b, `trials` times; return the successes and the state."""
     table, n, symmetric, hashed = chain.edges
-    if symmetric and not hashed and 2 * chain.two_way == len(chain.ends) and not len(chain.positions):
+    if (
+        symmetric
+        and not hashed
+        and 2 * chain.two_way == len(chain.ends)
+        and not len(chain.positions)
+    ):
         # The usual case gets a copy of the loop with its options as constants: a third faster.
         usual = Chain(chain.ends, chain.two_way, EdgeSet(table, n, True, False), chain.positions)
         return _try_swaps(usual, trials, state, False)

@@ -1,20 +1,21 @@
 """Searches from one node at a time, for graphs that are little more than paths or trees.
 
 There, searches from different nodes have almost no work in common, and plain ones are faster.
-Lists are always written and sometimes extended, as a branch would be missed at every other arc.
+Their loops are `while` loops, which the compiler does not unroll: a row has about two arcs.
 """
 
 import numpy as np
 
 from netkin.kernels._jit import step
 from netkin.kernels._types import Flags, Floats
-from netkin.kernels.graph._packed import Nodes, arcs_of
+from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._path_sums import DISTANCE, INVERSE, REACHED
 from netkin.kernels.graph._traversal import Links
 
 _ARCS_PER_NODE = 2.5
 _NODES_PER_LEVEL = 6.0
 ROOM_PER_NODE = 3  # In the lists of a treelike graph's arcs.
+_ONE = np.uint64(1)
 _UNSEEN = np.uint32(2**32 - 1)
 
 
@@ -56,20 +57,22 @@ def _forget(marks: Nodes) -> None:
 
 
 @step
-def _sum_from(links: Links, source: int, queue: Nodes, visitor: Nodes) -> tuple[float, float, float]:
+def _sum_from(
+    links: Links, source: int, queue: Nodes, visitor: Nodes
+) -> tuple[float, float, float]:
     starts, targets = links
     queue[0] = visitor[source] = source
-    head, tail = np.uint64(0), np.uint64(1)
+    head, tail = np.uint64(0), _ONE
     level = distance = inverse = 0.0
     while head < tail:
         level, end = level + 1.0, tail
         while head < end:
-            for arc in arcs_of(starts, queue[head]):
-                v = targets[arc]
-                is_new = visitor[v] != source
-                visitor[v], queue[tail] = source, v
-                tail += np.uint64(is_new)
-            head += np.uint64(1)
+            arc, last = np.uint64(starts[queue[head]]), np.uint64(starts[queue[head] + _ONE])
+            while arc < last:
+                v, arc = targets[arc], arc + _ONE
+                if visitor[v] != source:
+                    visitor[v], queue[tail], tail = source, v, tail + _ONE
+            head += _ONE
         gained = float(np.int64(tail - end))
         distance, inverse = distance + gained * level, inverse + gained / level
     return distance, inverse, float(np.int64(tail))
@@ -79,10 +82,7 @@ def _sum_from(links: Links, source: int, queue: Nodes, visitor: Nodes) -> tuple[
 def add_dependencies(
     links: Links, sources: range, lists: Nodes, values: Floats, sums: Floats, stop: Flags
 ) -> None:
-    """Brandes's passes: list the arcs on shortest paths, and then go back along them.
-
-    `values` starts as zeros.
-    """
+    """Brandes's passes: list the arcs on shortest paths, and then go back along them."""
     starts, targets = links
     queue, levels, tails, heads = lists[0], lists[1], lists[2], lists[3]
     paths, shares = values[0], values[1]
@@ -91,23 +91,25 @@ def add_dependencies(
         if stop[0]:
             return
         queue[0], levels[source], paths[source] = source, 0, 1.0
-        head, tail, n_steps = np.uint64(0), np.uint64(1), np.uint64(0)
+        head, tail, n_steps = np.uint64(0), _ONE, np.uint64(0)
         while head < tail:
-            u = queue[head]
-            head += np.uint64(1)
-            level = levels[u] + np.uint32(1)
-            for arc in arcs_of(starts, u):
-                v = targets[arc]
-                old = levels[v]
-                levels[v], queue[tail], tails[n_steps], heads[n_steps] = min(old, level), v, u, v
-                tail, n_steps = tail + np.uint64(old > level), n_steps + np.uint64(old >= level)
-        for k in range(n_steps):
-            paths[heads[k]] += paths[tails[k]]
+            u, head = queue[head], head + _ONE
+            level, count, shares[u] = levels[u] + np.uint32(1), paths[u], 0.0
+            arc, last = np.uint64(starts[u]), np.uint64(starts[u + _ONE])
+            while arc < last:
+                v, arc = targets[arc], arc + _ONE
+                if levels[v] < level:
+                    continue
+                if levels[v] == _UNSEEN:
+                    levels[v], paths[v], queue[tail], tail = level, count, v, tail + _ONE
+                else:
+                    paths[v] += count
+                tails[n_steps], heads[n_steps], n_steps = u, v, n_steps + _ONE
         while n_steps:
-            n_steps -= np.uint64(1)
+            n_steps -= _ONE
             shares[tails[n_steps]] += 1.0 / paths[heads[n_steps]] + shares[heads[n_steps]]
-        levels[source], paths[source], shares[source] = _UNSEEN, 0.0, 0.0
-        for k in range(np.uint64(1), tail):
+        levels[source] = _UNSEEN
+        for k in range(_ONE, tail):
             v = queue[k]
             sums[v] += paths[v] * shares[v]
-            levels[v], paths[v], shares[v] = _UNSEEN, 0.0, 0.0
+            levels[v] = _UNSEEN
