@@ -73,7 +73,8 @@ def study(n_subjects, n_nodes):
     ours(1, n_surrogates=1)
     (found, seconds), peer_seconds = timed(lambda: ours(1)), None
     if importlib.util.find_spec("igraph"):
-        (observed, expected), sample_seconds = timed(lambda: igraph_curves(networks[0]))
+        observed, expected = igraph_curves(networks[0])
+        (sample_seconds,) = best_seconds(lambda: igraph_curves(networks[0]), budget=0.0)
         peer_seconds = sample_seconds * n_subjects * SURROGATES / PEER_SURROGATES
         for name, raw, mean in zip(("clustering", "path_length"), observed, expected, strict=True):
             check_agreement(work, found.curves[name][0], raw, 1e-12)

@@ -1,12 +1,10 @@
-import json
-import os
 import pickle
-from pathlib import Path
 
 import igraph
 import numpy as np
 import pandas as pd
 import pytest
+from graph_reference import FOLDER, load_values, needs_reference
 from scipy import stats
 
 import netkin
@@ -126,26 +124,21 @@ def test_mistakes_are_named(options, message):
         study_of(**options)
 
 
-@pytest.fixture
-def reference():
-    if "NETKIN_REFERENCE" not in os.environ:
-        pytest.skip("NETKIN_REFERENCE is not set")
-    return Path(os.environ["NETKIN_REFERENCE"], "graph")
-
-
-def test_the_mouse_connectomes(reference):
-    paths = [reference / "data" / f"mice_{strain}.csv.gz" for strain in ("B6", "BTBR")]
+@needs_reference
+def test_the_mouse_connectomes():
+    paths = [FOLDER / "data" / f"mice_{strain}.csv.gz" for strain in ("B6", "BTBR")]
     data = read_subjects(paths, Roles(), Reading(directed=False))
     study = graph.group_study(**vars(data), densities=0.1, n_surrogates=0, n_resamples=199, rng=0)
-    mice = json.loads((reference / "values" / "mice.json").read_text())["subjects"]
+    mice = load_values("mice")["subjects"]
     assert study.subjects == tuple(str(mouse["subject"]) for mouse in mice)
     np.testing.assert_allclose(study.areas["clustering"], [mouse["C"] for mouse in mice])
     np.testing.assert_allclose(study.areas["path_length"], [mouse["L"] for mouse in mice])
     assert max(study.edges.pvalue, study.similarity.pvalue) <= 0.01
 
 
-def test_the_adhd_table(reference):
-    path = reference / "data" / "adhd_frontal28.csv.gz"
+@needs_reference
+def test_the_adhd_table():
+    path = FOLDER / "data" / "adhd_frontal28.csv.gz"
     data = read_subjects([path], Roles(by="group", covariates=["sex", "age"]), Reading())
     study = graph.group_study(**vars(data), n_surrogates=5, n_resamples=99, rng=0)
     assert (study.design.sizes, study.mean_networks.shape) == ((23, 25), (2, 28, 28))

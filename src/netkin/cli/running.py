@@ -41,3 +41,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def given(options: Namespace, *names: str) -> dict[str, Any]:
+    """Those of the options that the user set, so that the others keep the library's defaults."""
+    return {name: value for name in names if (value := getattr(options, name)) is not None}

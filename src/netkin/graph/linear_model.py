@@ -94,7 +94,7 @@ class LinearModel:
 
     def residuals(self, values: Floats) -> Floats:
         """What the intercept and covariates leave of values with one row a unit."""
-        return values - self.nuisance @ (self.nuisance.T @ values)
+        return np.asarray(values - self.nuisance @ (self.nuisance.T @ values))
 
     def outcome_residuals(self, values: Floats) -> Floats:
         """The same for `(networks, outcomes)`; exactly 0 where only rounding would be left."""

@@ -1,0 +1,39 @@
+"""`netkin graphs`."""
+
+from argparse import Namespace
+
+from netkin.cli.running import as_json, given, seed_of, shows_progress, with_seed
+from netkin.graph.comparison import compare
+from netkin.graph.packed import Graph
+from netkin.graph.thresholds import threshold_graphs
+from netkin.io.matrices import read_graph, stems
+from netkin.io.network_records import Reading
+
+
+def compare_files(options: Namespace) -> str:
+    """Compare the graphs in two files, and return the text for standard output."""
+    a, b = _read(options, "a"), _read(options, "b")
+    first, second = stems([options.a, options.b])
+    if options.threshold is not None:
+        a = threshold_graphs(a, first, value=options.threshold, keep_weights=True)
+        b = threshold_graphs(b, second, value=options.threshold, keep_weights=True)
+    seed = seed_of(options)
+    result = compare(
+        a,
+        b,
+        labels=(first, second),
+        **given(options, "measures", "null", "baseline", "p", "match", "n_draws", "weighted"),
+        rng=seed,
+        workers=options.workers,
+        progress=shows_progress(),
+    )
+    return as_json({**result.to_dict(), "seed": seed}) if options.json else with_seed(result, seed)
+
+
+def _read(options: Namespace, side: str) -> Graph:
+    shared = given(options, "directed", "weight", "variable", "decimal")
+    reading = Reading(n_nodes=getattr(options, f"nodes_{side}"), **shared)
+    try:
+        return read_graph(getattr(options, side), reading)
+    except ValueError as error:
+        raise ValueError(str(error).replace("--nodes ", f"--nodes-{side} ")) from None
