@@ -53,7 +53,7 @@ def fill_influence(
 def _row_terms(
     x: float, y: float, leverage: float, weight: float, per_row: float
 ) -> tuple[float, float, float, float]:
-    """A row's influence; its shares of both nodes' variance given the rest; 1 - its leverage there."""
+    """A row's influence, then, given the other columns, its two shares and 1 - leverage."""
     unit = per_row / (1.0 - weight * weight)
     first, second = (x + weight * y) ** 2 * unit, (y + weight * x) ** 2 * unit
     room = max(1.0 - leverage + first + y * y * per_row, _LEAST_ROOM)

@@ -4,22 +4,33 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from netkin.networks.edge_noise import Noise
-
-_HALVINGS = 44
+_HALVINGS = 40
 _MOST_DOUBLINGS = 200
 
 
-def true_squared_distance(
-    observed: float, noise: Noise, confidence: float
-) -> tuple[float, float, float]:
+@dataclass(frozen=True)
+class Distance:
+    """The squared length of the edge differences, and summaries of their covariance V.
+
+    `observed - total` is unbiased for the true squared length, with variance
+    `2 squares + 4 along`.
+    """
+
+    observed: float
+    total: float  # tr V
+    squares: float  # tr V^2
+    along: float  # d'Vd for the true differences d; unbiased, so it can be negative.
+
+
+def true_squared_distance(distance: Distance, confidence: float) -> tuple[float, float, float]:
     """The median-unbiased estimate, and the interval's lower and upper end."""
-    if noise.cross_squares <= 0.0:  # Paired rows that are copies of each other.
+    observed = distance.observed
+    if min(distance.total, distance.squares) <= 0.0:  # Paired rows that are copies of each other.
         return observed, observed, observed
-    law = _Law(noise.total, noise.cross_squares, _variance_along_truth(observed, noise))
-    reach = observed + noise.total
+    law = _Law(distance.total, distance.squares, _variance_along_truth(distance))
+    reach = observed + distance.total
     estimate = _last_true(lambda truth: law.score(observed, truth) > 0.0, 0.0, reach)
-    null_median = _last_true(lambda value: law.score(value, 0.0) < 0.0, 0.0, noise.total)
+    null_median = _last_true(lambda value: law.score(value, 0.0) < 0.0, 0.0, distance.total)
 
     def fits(truth: float) -> bool:
         room = max(-law.score(null_median, truth), 0.0)
@@ -29,15 +40,15 @@ def true_squared_distance(
     return estimate, low, _last_true(fits, estimate, reach)
 
 
-def _variance_along_truth(observed: float, noise: Noise) -> float:
+def _variance_along_truth(distance: Distance) -> float:
     """The noise's variance in the direction of the true difference.
 
     Where that direction is lost in the noise, this tends to the variance in a typical one.
     """
-    spread = math.sqrt(2.0 * noise.cross_squares)
-    typical = noise.cross_squares / noise.total
-    signal = max(observed - noise.total, 0.0)
-    return (max(noise.along - noise.cross_squares, 0.0) + spread * typical) / (signal + spread)
+    spread = math.sqrt(2.0 * distance.squares)
+    typical = distance.squares / distance.total
+    signal = max(distance.observed - distance.total, 0.0)
+    return (max(distance.along, 0.0) + spread * typical) / (signal + spread)
 
 
 @dataclass(frozen=True)

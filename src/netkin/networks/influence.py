@@ -1,56 +1,138 @@
-"""How much each row moves each partial correlation. Their squares sum to the edges' noise."""
+"""The noise in two groups' edge differences, from each row's influence on each edge.
 
-from dataclasses import dataclass
+This is for Pearson correlations of complete rows. docs/corrected.md gives the formulas.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from netkin.kernels._influence import edge_variances, fill_influence
 from netkin.kernels._types import Floats
 from netkin.networks.correlations import standardized
+from netkin.networks.distance_interval import Distance
 
 # Variances need few digits, and single precision halves the time.
 Singles: TypeAlias = NDArray[np.float32]
 
+_MOST_EDGES_FOR_COVARIANCE = 780  # 40 nodes, and 2.4 MB.
+_NARROW_BLOCK_ROWS = 512
+_WIDE_BLOCK_ENTRIES = 2**22
+_FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 16, 256
 
-@dataclass(frozen=True)
+
 class Influence:
-    """One group's unregularised edges, in the order of `numpy.triu_indices`, and their sources."""
+    """One group's unregularised edges, in `triu_indices` order, and how its rows move them.
 
-    edges: Floats
-    residuals: Singles  # (p, n): each column given all others, weighted by row.
+    The rows' correlation matrix must be positive definite.
+    """
 
-    @property
-    def n(self) -> int:
-        """The number of rows."""
-        return self.residuals.shape[1]
+    def __init__(self, values: Floats, n_covariates: int) -> None:
+        scores = standardized(values).T
+        p, self.n = scores.shape
+        precision = np.linalg.inv(scores @ scores.T / self.n)
+        scale = 1.0 / np.sqrt(np.diag(precision))
+        self.edges: Floats = (-precision * scale * scale[:, None])[np.triu_indices(p, 1)]
+        self.residuals = precision @ scores
+        own_leverage = np.einsum("ji,ji->i", self.residuals, scores)
+        self._leverage = (own_leverage + 1 + n_covariates) / self.n
+        self.residuals *= scale[:, None]
+        raw, variances = np.empty((2, len(self.edges)))
+        rank = p - 1 + n_covariates
+        edge_variances(self.residuals, self._leverage, self.edges, rank, raw, variances)
+        self._scales = np.sqrt(np.divide(variances, raw, out=np.zeros_like(raw), where=raw > 0))
+        self.total = float(variances.sum())
+        self.kept_share = self.total / raw.sum() if self.total else 1.0
 
     def of_rows(self, rows: slice) -> Singles:
-        """The influence `(edges, rows)` of some rows."""
-        residuals = np.ascontiguousarray(self.residuals[:, rows])
-        half_squares = 0.5 * residuals * residuals
-        weights = self.edges.astype(np.float32)[:, None]
-        influence = np.empty((len(weights), residuals.shape[1]), np.float32)
-        start = 0
-        for node in range(len(residuals) - 1):
-            edges = slice(start, start + len(residuals) - 1 - node)
-            part = np.add(half_squares[node], half_squares[node + 1 :], out=influence[edges])
-            part *= weights[edges]
-            part += residuals[node] * residuals[node + 1 :]
-            start = edges.stop
+        """The influence `(edges, rows)` of some rows. All rows' squares sum to the variances."""
+        residuals, leverage = self.residuals[:, rows].copy(), self._leverage[rows].copy()
+        influence = np.empty((len(self.edges), len(leverage)), np.float32)
+        fill_influence(residuals, leverage, self.edges, self._scales, self.n, influence)
         return influence
 
+    @cached_property
+    def covariance(self) -> tuple[Singles, float]:
+        """The edges' covariance matrix and the sum of the rows' squared variances, for reuse."""
+        return _covariance(self, None)
 
-def pearson_influence(values: Floats, corr: Floats, n_covariates: int) -> Influence:
-    """The influence of complete rows, whose correlation matrix is positive definite."""
-    scores = standardized(values)
-    n, p = scores.shape
-    precision = np.linalg.inv(corr)
-    scale = 1.0 / np.sqrt(np.diag(precision))
-    residuals = precision @ scores.T
-    leverage = (np.einsum("ji,ij->i", residuals, scores) + 1 + n_covariates) / n
-    spare = n - p - n_covariates
-    residuals *= scale[:, None]
-    residuals *= ((spare - 3) / (spare + 1) / np.maximum(1 - leverage, 1 / n) / n**2) ** 0.25
-    edges = (-precision * scale * scale[:, None])[np.triu_indices(p, 1)]
-    return Influence(edges, residuals.astype(np.float32))
+
+def distance_from_influence(a: Influence, b: Influence, paired: bool) -> Distance:
+    """The squared distance between two groups' edges, and its noise."""
+    difference = a.edges - b.edges
+    if len(difference) > _MOST_EDGES_FOR_COVARIANCE:
+        total, squares, own, along = _moments_of_blocks(_wide_blocks(a, b, paired), difference)
+    else:
+        parts = [_covariance(a, b)] if paired else [a.covariance, b.covariance]
+        covariance = np.add.reduce([matrix for matrix, _ in parts], dtype=np.float64)
+        total, along = float(np.trace(covariance)), float(difference @ covariance @ difference)
+        own = sum(own for _, own in parts)
+        squares = float(np.vdot(covariance, covariance)) - own
+    # The rows also made `difference`, and have been fitted to each other. That adds to `along`,
+    # and takes from `squares`. The shares of `own`, which matter with heavy tails alone, were
+    # set by simulation.
+    kept = math.sqrt(a.kept_share * b.kept_share)
+    along -= squares + own / 4.0
+    squares = squares / kept**2 + (1.0 - kept) * own / 2.0
+    factor = _paired_factor(a, b, total, 1.0 - kept) if paired and total > 0.0 else 1.0
+    observed = float(difference @ difference)
+    return Distance(observed, factor * total, factor**2 * squares, factor * along)
+
+
+def _covariance(influence: Influence, paired_with: Influence | None) -> tuple[Singles, float]:
+    covariance, own = np.zeros((len(influence.edges),) * 2), 0.0
+    for start in range(0, influence.n, _NARROW_BLOCK_ROWS):
+        rows = slice(start, start + _NARROW_BLOCK_ROWS)
+        block = influence.of_rows(rows)
+        if paired_with is not None:
+            block -= paired_with.of_rows(rows)
+        covariance += block @ block.T
+        norms = np.einsum("ei,ei->i", block, block).astype(np.float64)
+        own += float(norms @ norms)
+    return covariance.astype(np.float32), own
+
+
+def _wide_blocks(a: Influence, b: Influence, paired: bool) -> Iterator[Singles]:
+    """All rows, in blocks that each are an even sample of both groups."""
+    size = min(max(_WIDE_BLOCK_ENTRIES // len(a.edges), _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
+    count = -(-(a.n if paired else a.n + b.n) // size)
+    for first in range(count):
+        ours, theirs = (each.of_rows(slice(first, None, count)) for each in (a, b))
+        yield ours - theirs if paired else np.hstack([ours, theirs])
+
+
+def _moments_of_blocks(blocks: Iterator[Singles], difference: Floats) -> tuple[float, ...]:
+    """Do without the covariance matrix, which has p^4 / 4 entries.
+
+    Its sum of squares is that of the inner products of all pairs of rows. The pairs within blocks
+    give their mean squared cosine, so the time stays linear in the rows. The rest is exact.
+    """
+    direction = difference.astype(np.float32)
+    total = own = along = products = norm_products = 0.0
+    for block in blocks:
+        gram = (block.T @ block).astype(np.float64)
+        trace, diagonal_squares = float(np.trace(gram)), float(np.square(np.diag(gram)).sum())
+        total += trace
+        own += diagonal_squares
+        along += float(np.square(direction @ block, dtype=np.float64).sum())
+        products += float(np.vdot(gram, gram)) - diagonal_squares
+        norm_products += trace**2 - diagonal_squares
+    squared_cosine = products / norm_products if norm_products > 0 else 0.0
+    return total, squared_cosine * (total**2 - own), own, along
+
+
+def _paired_factor(a: Influence, b: Influence, total: float, leaked: float) -> float:
+    """Restore what scaling took from the covariance of two occasions.
+
+    Scaling removes the noise that residuals take from other rows. The occasions share that noise
+    only as far as their columns span the same space, so their covariance holds less of it.
+    """
+    first, second = (np.linalg.qr(each.residuals.T)[0] for each in (a, b))
+    overlap = float(np.square(first.T @ second).sum()) / first.shape[1]
+    leaked = min(leaked, 0.5)
+    extra = leaked * (1.0 - overlap) / (1.0 - 2.0 * leaked + overlap * leaked)
+    return max(1.0 - extra * (a.total + b.total - total) / total, 0.5)

@@ -43,7 +43,7 @@ def interpret(
     similarity: float,
     edge_correlation: float,
     pvalue: float,
-    sizes: tuple[int, int],
+    sizes: tuple[float, float],
     n_nodes: int,
     density: float,
     corrected: CorrectedSimilarity | str | None = None,
@@ -60,14 +60,14 @@ def interpret(
             "another scale, so compare their sF only with others of the same estimator.",
         ]
     if isinstance(corrected, CorrectedSimilarity):
-        lead = "The corrected sF needs neither rule."
-        if not differ or corrected.high == 1.0:
-            lead += f" Its interval reaches down to {corrected.low:.2f}."
+        if corrected.high == 1.0:
             value = corrected.low
+            lead = f"its interval runs from identical networks down to {value:.2f}."
         else:
             value = corrected.estimate
-            lead += f" It is {value:.2f}."
-        reading = f"{lead} {nearest_scenarios(value, n_nodes)}"
+            lead = f"is {value:.2f}."
+        reading = f"The corrected sF needs neither rule, and {lead} "
+        reading += nearest_scenarios(value, n_nodes)
     elif differ and large:
         reading = nearest_scenarios(similarity, n_nodes)
     else:
@@ -88,16 +88,16 @@ def nearest_scenarios(similarity: float, n_nodes: int) -> str:
     lead = f"In the authors' scenarios of {nodes} nodes,"
     if similarity > max(changes) + _HALF_STEP:
         return (
-            f"{lead} this is nearer to identical networks than to the mildest change listed, "
+            f"{lead} {similarity:.2f} is nearer to identical networks than to the mildest change listed, "
             f"{changes[max(changes)]} (sF {max(changes):.1f})."
         )
     if similarity < min(changes) - _HALF_STEP:
         return (
-            f"{lead} this is beyond the most severe change listed, {changes[min(changes)]} "
+            f"{lead} {similarity:.2f} is beyond the most severe change listed, {changes[min(changes)]} "
             f"(sF {min(changes):.1f})."
         )
     level = min(changes, key=lambda each: abs(each - similarity))
-    sentence = f"{lead} the nearest sF, {level:.1f}, comes from {changes[level]}"
+    sentence = f"{lead} the sF nearest to {similarity:.2f} is {level:.1f}, from {changes[level]}"
     if level in _FACTOR_CORRELATIONS[nodes]:
         correlation = _FACTOR_CORRELATIONS[nodes][level]
         sentence += f", or from splitting one factor into two that correlate {correlation:.2f}"
@@ -114,11 +114,11 @@ def _first_rule(differ: bool, pvalue: float, alpha: float) -> str:
     )
 
 
-def _second_rule(large: bool, smallest: int) -> str:
+def _second_rule(large: bool, smallest: float) -> str:
     rule = f"Rule 2: read sF only with over {ROWS_FOR_UNBIASED_SF:,} rows in each group."
     if large:
         return f"{rule} Met."
-    return f"{rule} Not met: with {smallest:,} rows, sampling noise biases it."
+    return f"{rule} Not met: with {smallest:,.0f} rows, sampling noise biases it."
 
 
 def _caveats(n_nodes: int, density: float) -> list[str]:
