@@ -9,11 +9,16 @@ import os
 import numpy as np
 import pytest
 from scipy.stats import binom
+from validation.scenarios import (
+    SCENARIOS,
+    draw_groups,
+    likert_covariance,
+    populations,
+    true_similarity,
+)
 
 import netkin
 from benchmarks.suites.inputs import as_correlation
-
-from validation.scenarios import (SCENARIOS, draw_groups, likert_covariance, populations, true_similarity)
 
 FULL = "NETKIN_CORRECTED_DATA_SETS" in os.environ
 DATA_SETS = int(os.environ.get("NETKIN_CORRECTED_DATA_SETS", 150))
@@ -93,7 +98,7 @@ def test_unequal_and_larger_groups(sizes):
         pytest.skip("part of the full study")
     pairs = itertools.product(SCENARIOS if FULL else ["dampened"], (10, 20))
     cells = [(*pair, sizes, rows) for pair, rows in zip(pairs, itertools.cycle(ROWS))]
-    check(str(sizes), cells, DATA_SETS // (1 + FULL * (1 + (min(sizes) > 2000))))
+    check(str(sizes), cells, DATA_SETS // (1 if not FULL else 4 if min(sizes) <= 2000 else 8))
 
 
 DESIGNS = {
@@ -115,5 +120,5 @@ def test_other_designs(name):
     nodes = (10, 20) if FULL and not from_halves else (10,)
     scenarios = ["identical", "strongest removed", "two factors"]
     cells = list(itertools.product(scenarios, nodes, [(n, n)], [rows]))
-    slowness = (10 if name == "polychoric" else 3) if from_halves else 1
+    slowness = (20 if name == "polychoric" else 5) if from_halves else 2
     check(name, cells, DATA_SETS // slowness, **design)

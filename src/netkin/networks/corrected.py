@@ -91,13 +91,14 @@ def corrected_similarity(
 
     Examples
     --------
-    Two samples of one population:
+    The second population has one edge of 0.71, so the true sF is 0.69:
 
     >>> import numpy as np, netkin
-    >>> x, y = np.random.default_rng(1).normal(size=(2, 300, 10))
+    >>> x, y = np.random.default_rng(0).normal(size=(2, 300, 10))
+    >>> y[:, 1] += y[:, 0]
     >>> result = netkin.corrected_similarity(x, y)
-    >>> round(result.uncorrected, 2), result.high
-    (0.75, 1.0)
+    >>> result.uncorrected < result.estimate, result.low < 0.69 < result.high
+    (True, True)
     """
     confidence = as_number("confidence", confidence, 0.5, 0.9999)
     count_workers(workers)
@@ -139,7 +140,9 @@ class GroupEdges:
         return too_few or split_in_halves(self.sample, self.method, self.workers)
 
 
-def group_edges(sample: Sample, method: str = "pearson", workers: int | None = 1) -> GroupEdges | str:
+def group_edges(
+    sample: Sample, method: str = "pearson", workers: int | None = 1
+) -> GroupEdges | str:
     """Prepare a group whose network has been fitted, or say why the correction does not apply."""
     group = GroupEdges(sample, method, workers)
     return _too_few_rows(sample, parts=1 if group.is_plain else 2) or group

@@ -88,13 +88,13 @@ def nearest_scenarios(similarity: float, n_nodes: int) -> str:
     lead = f"In the authors' scenarios of {nodes} nodes,"
     if similarity > max(changes) + _HALF_STEP:
         return (
-            f"{lead} {similarity:.2f} is nearer to identical networks than to the mildest change listed, "
-            f"{changes[max(changes)]} (sF {max(changes):.1f})."
+            f"{lead} {similarity:.2f} is nearer to identical networks than to the mildest "
+            f"change listed, {changes[max(changes)]} (sF {max(changes):.1f})."
         )
     if similarity < min(changes) - _HALF_STEP:
         return (
-            f"{lead} {similarity:.2f} is beyond the most severe change listed, {changes[min(changes)]} "
-            f"(sF {min(changes):.1f})."
+            f"{lead} {similarity:.2f} is beyond the most severe change listed, "
+            f"{changes[min(changes)]} (sF {min(changes):.1f})."
         )
     level = min(changes, key=lambda each: abs(each - similarity))
     sentence = f"{lead} the sF nearest to {similarity:.2f} is {level:.1f}, from {changes[level]}"
