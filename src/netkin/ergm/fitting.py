@@ -163,7 +163,8 @@ def _fit_by_simulation(
     guess = safe if found is None else found[0][: len(safe)]
     estimate = maximize(model, chains, observed, (safe, guess), effective_size, spend)
     precision = math.sqrt(_EFFECTIVE_SIZE / effective_size)
-    for normalizer in normalizers(model, chains, estimate.coef, estimate.n_draws, spend):
+    n_draws = min(estimate.n_draws, 8 * effective_size)  # Most of the path mixes well.
+    for normalizer in normalizers(model, chains, estimate.coef, n_draws, spend):
         upper_limit = normalizer.value + 4 * normalizer.error
         check_far_graphs(model, observed, estimate, upper_limit, n_edges)
         if normalizer.error <= precision * max(0.5, 0.01 * normalizer.travelled):

@@ -23,7 +23,8 @@ _NEAR = 0.5
 _FIRST_RADIUS = 2.0
 _JUMP = 8.0
 _LARGEST_CHANGE = 1.5  # Of any coefficient in one step.
-_SIGNS_NEEDED = 6  # Rounds that look degenerate, before the model is called so.
+_SLOW = 25  # Draws that are worth one independent draw.
+_SIGNS_NEEDED = 5  # Rounds that look degenerate, before the model is called so.
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,8 @@ class _Round:
         self.root = np.linalg.cholesky(covariance)
         self.white = np.linalg.inv(self.root).T
         self.gap = float(np.linalg.norm(self.mean @ self.white))
-        self.columns = np.concatenate([offsets, offsets @ self.white], axis=2)
-        self.effective_size = float(effective_sizes(self.columns).min())
+        columns = np.concatenate([offsets, offsets @ self.white], axis=2)
+        self.effective_size = float(effective_sizes(columns).min())
 
     def newton_step(self, radius: float) -> Floats:
         step: Floats = -self.white @ (self.mean @ self.white) / max(1, self.gap / radius)
@@ -65,13 +66,34 @@ class _Round:
         """Whether the gap is small, or could be noise."""
         return self.gap**2 < _NEAR**2 + 2 * len(self.coef) / self.effective_size
 
-    def is_split(self) -> bool:
+    def looks_degenerate(self, dip: float) -> bool:
+        """Whether the draws form two groups, between which the chains seldom cross.
+
+        Counts in tiny graphs have gaps and many modes, but the chains pass freely between those.
+        """
+        is_slow = len(self.rows) >= _SLOW * self.effective_size
+        return is_slow and (self._avoids_observed() or self._has_valley(dip))
+
+    def _avoids_observed(self) -> bool:
         """Whether the draws fall on both sides of the observed graph, and hardly any beside it."""
-        columns = self.columns.reshape(len(self.rows), -1)
-        beside = (np.abs(columns) <= np.maximum(columns.std(axis=0) / 4, 1e-9)).mean(axis=0)
-        straddles = (columns.min(axis=0) < 0) & (columns.max(axis=0) > 0)
-        n_terms = len(self.coef)
-        return bool(((beside < 0.02) & straddles)[:n_terms].any())  # A normal law has 0.2 there.
+        rows = self.rows
+        beside = (np.abs(rows) <= rows.std(axis=0) / 4 + 1e-9).mean(axis=0)
+        straddles = (rows.min(axis=0) < 0) & (rows.max(axis=0) > 0)
+        return bool(((beside < 0.02) & straddles).any())  # A normal law has 0.2 there.
+
+    def _has_valley(self, dip: float) -> bool:
+        """Whether a statistic's density falls to `dip` times the lower of two sizeable peaks."""
+        for column in self.rows[:: len(self.rows) // 5000 + 1].T:
+            grid = np.linspace(*np.quantile(column, (0.01, 0.99)), 40)
+            density = np.exp(-0.5 * ((grid[:, None] - column) / max(column.std() / 6, 1)) ** 2)
+            height = density.sum(axis=1)
+            rim = np.minimum(
+                np.maximum.accumulate(height), np.maximum.accumulate(height[::-1])[::-1]
+            )
+            below = (column < grid[:, None]).mean(axis=1)
+            if ((height < dip * rim) & (below > 0.1) & (below < 0.9)).any():
+                return True
+        return False
 
 
 def maximize(
@@ -111,7 +133,7 @@ def maximize(
         if taken > radius / 2 and float(step @ trial.mean) < 0:
             radius *= 2  # The step fell short.
         while trial.is_near() and trial.effective_size < effective_size:
-            splits += trial.is_split()
+            splits += trial.looks_degenerate(dip=0.25)  # Few draws need a deep valley.
             if splits >= _SIGNS_NEEDED:
                 raise _degenerate(model, "split", observed, trial)
             have = trial.offsets.shape[1]
@@ -121,7 +143,7 @@ def maximize(
             length = max(length, longer.shape[1] // 2)
         anchor, step = trial, trial.newton_step(radius)
         if trial.is_near():
-            if trial.is_split():
+            if trial.looks_degenerate(dip=0.8):
                 raise _degenerate(model, "split", observed, trial)
             found = tilt(trial.rows)
             if found is None:
@@ -160,7 +182,7 @@ def _degenerate(model: Model, sign: str, observed: Floats, last: _Round) -> Dege
     low, high = observed[worst] + np.quantile(last.rows[:, worst], (0, 1))
     cause = {
         "jump": "small changes of the coefficients throw its graphs far from the observed one",
-        "split": "its graphs fall on either side of the observed one, and hardly any near it",
+        "split": "its graphs fall into two distinct groups",
     }[sign]
     return DegenerateModelError(
         f"The model is degenerate: {cause} ({model.names[worst]} is {observed[worst]:,.6g}, and "

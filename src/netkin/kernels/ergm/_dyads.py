@@ -1,4 +1,4 @@
-"""What surrounds one dyad, and how a model's energy (coefficients times statistics) changes with it.
+"""How a model's energy, its coefficients times the statistics, changes with one dyad.
 
 A graph is held as bit rows, `rows[node, plane, word]`: plane 0 marks whom the node sends to, and
 plane 1 whom it receives from. A dyad `i, j` has state 0 (null), 1 (i to j), 2 (j to i) or 3
