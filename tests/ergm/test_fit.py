@@ -22,6 +22,7 @@ def from_arcs(n, arcs, directed):
 
 
 SIX = from_arcs(6, "01 02 12 23 34 24 45 05", False)
+GAPPED = from_arcs(6, "01 02 03 04 05 12 13 14 15", False)  # Few graphs have a gwesp like it.
 FOUR = from_arcs(4, "01 10 12 23 30 02", True)
 KARATE = nx.karate_club_graph()
 
@@ -31,6 +32,7 @@ KARATE = nx.karate_club_graph()
     [
         (SIX, ["edges", "triangles"], False),
         (SIX, ["edges", "kstar(2)", "gwesp(0.5)"], False),
+        (GAPPED, ["edges", "gwesp(0.5)"], False),
         (SIX, ["triangles", "kstar(2)"], True),
         (FOUR, ["edges", "mutual", "021C"], False),
         (FOUR, ["asymmetric", "ttriple"], False),

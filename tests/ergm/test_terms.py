@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from netkin import ergm
+from netkin import ergm, graph
 from netkin.ergm.chains import State
 from netkin.ergm.model import Model
 from netkin.ergm.pseudo import change_blocks
@@ -28,10 +28,11 @@ def test_statistics_match_matrix_algebra(n, density, directed):
         assert ergm.statistics(ties, [term], directed=directed) == pytest.approx([count])
 
 
-def test_triads_match_networkx_on_long_rows():
+def test_triads_match_the_census_on_long_rows():
     ties = naive.random_ties(600, 0.01, True, 0)
     census = nx.triadic_census(nx.DiGraph(ties))
     assert_array_equal(ergm.statistics(ties, list(census)), list(census.values()))
+    assert_array_equal(ergm.statistics(ties, TRIAD_NAMES), graph.triad_census(ties))
 
 
 @pytest.mark.parametrize("directed", [True, False])

@@ -108,8 +108,10 @@ class Fit:
             "",
             table(rows),
             "",
-            f"Log-{pseudo}likelihood {self.log_likelihood:,.2f}{error}, {pseudo}AIC {self.aic:,.1f}",
-            f"Explained {pseudo}deviance {self.explained_deviance:,.1f} of {self.null_deviance:,.1f}",
+            f"Log-{pseudo}likelihood {self.log_likelihood:,.2f}{error}, "
+            f"{pseudo}AIC {self.aic:,.1f}",
+            f"Explained {pseudo}deviance {self.explained_deviance:,.1f} "
+            f"of {self.null_deviance:,.1f}",
         ]
         if pseudo:
             caution = "Pseudo-likelihood treats ties as independent: its standard errors can be "

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._jit import kernel, step
+from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._random import Key, State, new_stream, next_uniform, next_word
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.ergm._dyads import (
@@ -25,7 +25,6 @@ from netkin.kernels.ergm._dyads import (
     shared_partners,
     toggle,
 )
-from netkin.kernels.ergm._inline import inlined
 
 Dyads: TypeAlias = NDArray[np.uint32]
 

@@ -20,9 +20,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._bits import count_ones, lowest_one
-from netkin.kernels._jit import kernel
+from netkin.kernels._jit import inlined, kernel
 from netkin.kernels._types import Floats
-from netkin.kernels.ergm._inline import inlined
 
 Rows: TypeAlias = NDArray[np.uint64]
 # Whether the graph is directed, and whether the model reads triads, degrees, shared partners.
