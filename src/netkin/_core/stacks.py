@@ -37,7 +37,7 @@ class Stack:
         """The number of matrices."""
         return math.prod(self.shape)
 
-    def label(self, flat_index: int) -> str:
+    def label(self, flat_index: int | np.intp) -> str:
         """Name one matrix as the user would index it."""
         return index_label(self.name, self.shape, flat_index)
 

@@ -22,12 +22,15 @@ from .distances import costa_similarity as costa_similarity
 from .distances import covariance as covariance
 from .distances import covariance_range as covariance_range
 from .distances import hamming as hamming
+from .linear_model import Effect as Effect
 from .models import barabasi_albert as barabasi_albert
 from .models import erdos_renyi as erdos_renyi
 from .models import ring_lattice as ring_lattice
 from .models import watts_strogatz as watts_strogatz
 from .motif_tests import MotifTest as MotifTest
 from .motif_tests import motif_test as motif_test
+from .nbs import Cluster as Cluster
+from .nbs import NetworkBasedStatistic as NetworkBasedStatistic
 from .nbs import network_based_statistic as network_based_statistic
 from .normalization import normalize as normalize
 from .nulls import SurrogateMeasures as SurrogateMeasures
@@ -41,6 +44,7 @@ from .relabelling import structural_distance as structural_distance
 from .smallworld import SmallWorld as SmallWorld
 from .smallworld import small_world as small_world
 from .spectrum import synchronizability as synchronizability
+from .study import GroupStudy as GroupStudy
 from .study import group_study as group_study
 from .subgraphs import cycles as cycles
 from .subgraphs import motif_classes as motif_classes

@@ -46,7 +46,7 @@ def search_all(
 
 
 def run_graphs(task: Task, total: int, seconds: float, workers: int | None, progress: bool) -> None:
-    """Run `total` items that take about `seconds` in all, and stay open to Ctrl-C if one is long."""
+    """Run `total` items that take about `seconds` in all; stay open to Ctrl-C if one is long."""
     if runs_inline(seconds, workers, progress):
         task(0, total, NEVER_SET)
         return

@@ -263,8 +263,8 @@ def _lower_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.load(address, align=1)
 
 
-for _function in (load, load_wide):
-    lowers(_function, types.Array, types.Integer)(_lower_load)
+for _load in (load, load_wide):
+    lowers(_load, types.Array, types.Integer)(_lower_load)
 
 
 def broadcast(array: Vectors, index: int) -> Vector:
@@ -282,7 +282,7 @@ def _lower_broadcast(context: Any, builder: Any, signature: Any, values: Any) ->
     return _splat(context, builder, number, signature.args[0].dtype, signature.return_type)
 
 
-def store(array: Vectors, index: int, value: Vector) -> None:
+def store(array: Vectors, index: int | np.uint64, value: Vector) -> None:
     """Write the `index`-th vector of a C-ordered array. Bounds are not checked."""
     array.reshape(-1)[index * len(value) : (index + 1) * len(value)] = value
 

@@ -95,7 +95,7 @@ def _move_far_ends(
         degrees[sources[edge]] += 1
         degrees[targets[edge]] += edges.symmetric
     for edge in range(len(sources)):
-        u, old = np.int64(sources[edge]), targets[edge]
+        u, old = int(np.int64(sources[edge])), targets[edge]
         uniform, state = next_uniform(state)
         if uniform < p and degrees[u] < n - 1:  # Then a free node exists, and the search ends.
             v = u

@@ -194,7 +194,7 @@ def _sum_by_lists(
         for arc in arcs_of(starts, u):
             rows[0, targets[arc]], rows[1, targets[arc]] = second[arc], across[arc]
         for arc in arcs_of(starts, u):
-            v = np.int64(targets[arc])
+            v = int(np.int64(targets[arc]))
             if (starts[v + 1] - starts[v], v) < (starts[u + 1] - starts[u], u):
                 at_u = _dot(links, v, across, rows[0])
                 closed[u] += first[arc] * at_u
