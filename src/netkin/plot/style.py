@@ -1,0 +1,88 @@
+"""The colours and the blank figures that all plots share. Nothing here changes `rcParams`."""
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette for colour-blind readers, without its yellow, which is faint on paper.
+COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+BLUE, RED = COLORS[:2]
+INK, GREY, PALE = "#222222", "#777777", "#CCCCCC"
+COLORMAP = "cividis"
+DASHED = (0, (3, 1.2))
+SMALL, NORMAL = 8, 9  # Font sizes, in points.
+
+_MARKERS = "os^Dv<>P"
+_LINES = ("-", "--", "-.", ":")
+
+
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Let a notebook show the figure, though pyplot does not know of it."""
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
+def series(index: int) -> dict[str, Any]:
+    """The colour, marker and dashes of one of several lines, which then differ in grey print too.
+
+    Examples
+    --------
+    >>> from netkin import plot
+    >>> plot.series(1)
+    {'color': '#D55E00', 'marker': 's', 'linestyle': '--', 'markersize': 4}
+    """
+    cycles = {"color": COLORS, "marker": _MARKERS, "linestyle": _LINES}
+    return {name: each[index % len(each)] for name, each in cycles.items()} | {"markersize": 4}
+
+
+def panels(
+    rows: int = 1, columns: int = 1, *, width: float = 3.4, height: float = 2.6, **sharing: Any
+) -> tuple[Figure, Any]:
+    """A figure and its 2-D array of axes, each `width` by `height` inches, without pyplot.
+
+    `sharing` takes `sharex`, `sharey` and the other options of `Figure.subplots`.
+
+    Examples
+    --------
+    >>> from netkin import plot
+    >>> figure, axes = plot.panels(1, 2, sharey=True)
+    >>> axes.shape
+    (1, 2)
+    """
+    figure = _Figure(figsize=(columns * width, rows * height), layout="constrained")
+    axes = figure.subplots(rows, columns, squeeze=False, **sharing)
+    for ax in axes.flat:
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.tick_params(labelsize=SMALL)
+        ax.xaxis.label.set_size(NORMAL)
+        ax.yaxis.label.set_size(NORMAL)
+    return figure, axes
+
+
+def one_axes(ax: Axes | None, width: float = 4.2, height: float = 3.0) -> Axes:
+    """The caller's axes, or those of a new figure of this size."""
+    if ax is None:
+        ax = panels(width=width, height=height)[1][0, 0]
+    if not isinstance(ax, Axes):
+        raise TypeError(f"ax must be one Matplotlib Axes, not a {type(ax).__name__}.")
+    return ax
+
+
+def many_axes(axes: Any, count: int, width: float, height: float, most_columns: int = 3) -> Any:
+    """A 1-D array of `count` axes: the caller's, or those of a new figure with even rows."""
+    if axes is None:
+        rows = math.ceil(count / most_columns)
+        grid = panels(rows, math.ceil(count / rows), width=width, height=height)[1].ravel()
+        for spare in grid[count:]:
+            spare.remove()
+        return grid[:count]
+    given = np.ravel(axes)
+    if len(given) != count or not all(isinstance(ax, Axes) for ax in given):
+        raise ValueError(f"axes must hold {count} Matplotlib Axes, one for each panel.")
+    return given
