@@ -1,0 +1,1 @@
+"""Kernels that draw population networks and samples."""

@@ -1,0 +1,17 @@
+from .calibration import calibrate_df as calibrate_df
+from .changes import CHANGES as CHANGES
+from .changes import NetworkPairs as NetworkPairs
+from .changes import manipulate as manipulate
+from .changes import random_pairs as random_pairs
+from .factors import factor_covariance as factor_covariance
+from .factors import factor_loadings as factor_loadings
+from .factors import factor_network as factor_network
+from .gaussian import implied_correlation as implied_correlation
+from .gaussian import likert_samples as likert_samples
+from .gaussian import normal_samples as normal_samples
+from .gaussian import sample_covariances as sample_covariances
+from .ising import ising_samples as ising_samples
+from .populations import random_networks as random_networks
+from .scores import Recovery as Recovery
+from .scores import recovery as recovery
+from .wishart import g_wishart as g_wishart
