@@ -116,8 +116,9 @@ def factor_network(
     Examples
     --------
     >>> import netkin
-    >>> loadings = netkin.simulate.factor_loadings(10)
-    >>> one, two = netkin.simulate.factor_network(loadings, correlation=[1, 0.8])
+    >>> from netkin import simulate
+    >>> loadings = simulate.factor_loadings(10)
+    >>> one, two = simulate.factor_network(loadings, correlation=[1, 0.8])
     >>> round(netkin.similarity(one, two), 2)
     0.8
     """

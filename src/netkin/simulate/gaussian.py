@@ -56,8 +56,9 @@ def sample_covariances(
     Examples
     --------
     >>> import netkin
-    >>> network = netkin.simulate.random_networks(10, 0.3, df=40, rng=0)
-    >>> covs = netkin.simulate.sample_covariances(network, 5000, size=100, rng=1)
+    >>> from netkin import simulate
+    >>> network = simulate.random_networks(10, 0.3, df=40, rng=0)
+    >>> covs = simulate.sample_covariances(network, 5000, size=100, rng=1)
     >>> bool(netkin.similarity(netkin.partial_correlation(covs), network).min() > 0.9)
     True
     """

@@ -41,7 +41,11 @@ def undirected(stack: Stack, start: int, stop: int) -> Floats:
 def sources(start: int, stop: int, size: int) -> tuple[int, int, Integers]:
     """With `size` draws a network: the networks behind a range of draws, and each draw's."""
     first = start // size
-    return first, -(-stop // size) if stop > start else first, np.arange(start, stop) // size - first
+    return (
+        first,
+        -(-stop // size) if stop > start else first,
+        np.arange(start, stop) // size - first,
+    )
 
 
 def new_draws(stack: Stack, size: int | None, *each: int) -> tuple[Floats, tuple[int, ...], int]:

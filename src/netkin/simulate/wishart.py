@@ -20,6 +20,7 @@ MAX_RANDOM_NODES = 500
 MAX_SWEEPS = 100_000
 LOWEST_DF, HIGHEST_DF = 2.0, 1e9
 _TRIES = 500
+_SWEEPS = 20  # Even at the lowest df, the start is no longer seen after five.
 _FORGOTTEN = 1e-4  # What may be left of the Gibbs sampler's start.
 
 
@@ -91,10 +92,7 @@ def g_wishart(
 def wishart_law(p: int, df: float) -> Wishart:
     """The law with the identity as its scale."""
     df = as_number("df", df, LOWEST_DF, HIGHEST_DF)
-    return Wishart(df, np.eye(p), _TRIES, SWEEPS)
-
-
-SWEEPS = 20
+    return Wishart(df, np.eye(p), _TRIES, _SWEEPS)
 
 
 def _with_scale(law: Wishart, scale: Stack) -> Wishart:

@@ -47,7 +47,13 @@ def draw_from_table(key: Key, first: int, totals: Floats, rows: Floats) -> None:
 
 @kernel
 def draw_from_chains(
-    key: Key, first: int, weights: Floats, thresholds: Floats, n_sweeps: int, rows: Floats, stop: Flags
+    key: Key,
+    first: int,
+    weights: Floats,
+    thresholds: Floats,
+    n_sweeps: int,
+    rows: Floats,
+    stop: Flags,
 ) -> bool:
     """Draw each row from a Gibbs chain of its own, of `n_sweeps` or else exactly.
 
