@@ -185,8 +185,8 @@ def test_imports_are_lazy(run_python):
 
 
 def test_imports_run_one_way():
-    layers = ["kernels", "_core", "networks", "graph", "ergm", "simulate", "grid", "studies"]
-    layers += ["io", "cli"]
+    layers = ["kernels", "_core", "networks", "graph", "ergm", "simulate", "grid", "plot"]
+    layers += ["studies", "io", "report", "cli"]
     for height, layer in enumerate(layers):
         for source in (PACKAGE / layer).rglob("*.py"):
             for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):

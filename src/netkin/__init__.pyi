@@ -1,6 +1,8 @@
 from . import ergm as ergm
 from . import graph as graph
 from . import kernels as kernels
+from . import plot as plot
+from . import simulate as simulate
 from ._core.errors import ConvergenceWarning as ConvergenceWarning
 from ._core.errors import NetkinWarning as NetkinWarning
 from .networks.bootstrap import bootstrap_edges as bootstrap_edges
