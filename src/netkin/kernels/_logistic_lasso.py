@@ -25,9 +25,10 @@ from netkin.kernels._types import Vector, Vectors
 
 _MOST_STEPS = 100
 _MOST_SWEEPS = 200
-_SWEEP_PRECISION = 1e-5  # Squared, and relative to the first sweep's largest change.
+_SWEEP_PRECISION = 1e-4  # Squared, and relative to the first sweep's largest change.
 _SAFE_STEP = 1.5  # A Newton step that moves no row's log odds further than this must descend.
 _LEAST_CURVATURE = 1e-10
+_MOST_DRIFT, _STEPS_ON_OLD_CURVATURE = 0.15, 4
 
 
 class Lasso(NamedTuple):
@@ -41,6 +42,7 @@ class Lasso(NamedTuple):
     curvature: Vectors  # The slopes' Hessian, with the intercept eliminated.
     inverse_diagonal: Vectors
     centres: Vectors  # The columns' weighted means, then the total weight.
+    drift: Vectors  # The steps' largest changes, summed since the curvature was computed.
     change: Vectors
     slack: Vectors
     tables: Vectors
@@ -63,6 +65,7 @@ def new_lasso(n: int, p: int) -> Lasso:
         new_vectors(width * width, np.float64),
         new_vectors(width + 1, np.float64),
         new_vectors(width + 1, np.float64),
+        new_vectors(1, np.float64),
         new_vectors(width + 1, np.float64),
         new_vectors(width + 1, np.float64),
         new_vectors(CODES * quads, np.float64),
@@ -85,7 +88,9 @@ def solve(
     for iteration in range(0 if is_warm else 1, _MOST_STEPS):
         if iteration:
             loss = where(live, _evaluate(lasso), loss)
-        if iteration and iteration != 2:  # The second step is small, and usually the last.
+        # The curvature costs most, and an old one serves until the coefficients have moved on.
+        is_stale = any_lane(load(lasso.drift, 0) > _MOST_DRIFT) or (iteration == 1 and not is_warm)
+        if iteration and (is_stale or iteration > _STEPS_ON_OLD_CURVATURE):
             _update_curvature(lasso)
         size, gain = _newton_step(lasso, penalty, live, limit)
         loss = loss - gain
@@ -111,6 +116,7 @@ def _evaluate(lasso: Lasso) -> Vector:
 def _update_curvature(lasso: Lasso) -> None:
     curvature, centres, width = lasso.curvature, lasso.centres, len(lasso.beta) - 1
     pair_sums(lasso.codes, lasso.variances, lasso.buckets, curvature)
+    store(lasso.drift, 0, splat(centres, 0.0))
     total = splat(centres, _LEAST_CURVATURE)
     for i in range(len(lasso.variances)):
         total = total + load(lasso.variances, i)
@@ -154,13 +160,15 @@ def _newton_step(
     store(change, width, shift)
     store(lasso.slack, width, zero)
     share = _SAFE_STEP / maximum(maximum(rise + shift, -(fall + shift)), _SAFE_STEP)
-    gain = zero
+    gain, furthest = zero, zero
     for k in range(width + 1):
         moved, before = share * load(change, k), load(descent, k)
         after = where(live, before + share * (load(lasso.slack, k) - before), before)
         gain = gain + 0.5 * moved * (before + after)
         store(beta, k, load(beta, k) + moved)
         store(descent, k, after)
+        furthest = maximum(abs(moved), furthest)
+    store(lasso.drift, 0, load(lasso.drift, 0) + furthest)
     return size, gain
 
 
