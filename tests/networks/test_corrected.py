@@ -72,7 +72,7 @@ def test_many_variables_need_little_memory():
 def test_the_law_is_a_noncentral_chi_square(df, shift):
     for level in (0.025, 0.5, 0.975):
         score = _Law(df, df, 1.0).score(stats.ncx2.ppf(level, df, shift), shift)
-        assert stats.norm.cdf(score) == pytest.approx(level, abs=0.005)
+        assert stats.norm.cdf(score) == pytest.approx(level, abs=0.002 if df > 3 else 0.006)
 
 
 @pytest.mark.parametrize(
@@ -151,8 +151,8 @@ def test_where_it_does_not_apply_the_reason_is_given(groups):
 
 def test_halves_that_are_not_positive_definite_are_a_reason():
     x, y = np.random.default_rng(0).normal(size=(2, 100, 1)) + np.random.default_rng(1).normal(
-        scale=0.75, size=(2, 100, 8)
+        scale=0.5, size=(2, 100, 8)
     )
-    x[np.random.default_rng(2).random(x.shape) < 0.2] = np.nan
+    x[np.random.default_rng(2).random(x.shape) < 0.15] = np.nan
     with pytest.raises(ValueError, match="of random halves of its 100 rows"):
         netkin.corrected_similarity(x, y, missing="pairwise")

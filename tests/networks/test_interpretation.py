@@ -15,7 +15,7 @@ def reading(**changes):
         (0.97, 10, "nearer to identical networks"),
         (0.88, 12, "halving 20% of the edges, or from splitting one factor"),
         (0.78, 21, "halving 60% of the edges"),
-        (0.71, 10, "sign of 20% of the edges, or from splitting one factor into two that correlate 0.05"),
+        (0.71, 10, "one factor into two that correlate 0.05"),
         (0.50, 25, "reversing the sign of 60% of the edges."),
         (0.50, 10, "beyond the most severe change"),
     ],

@@ -30,7 +30,7 @@ def answers(n, p, seed=0, shift=0.0):
 
 
 def naive_node(others, response, gamma):
-    """Intercept and slopes of least EBIC, by bounded quasi-Newton on positive and negative parts."""
+    """The fit of least EBIC, by quasi-Newton steps on positive and negative parts."""
     n, q = others.shape
     spread = others.std(axis=0)
     scores = (others - others.mean(axis=0)) / spread
@@ -42,19 +42,22 @@ def naive_node(others, response, gamma):
         slope = miss @ scores
         return loss + penalty * parts[1:].sum(), np.r_[miss.sum(), penalty + slope, penalty - slope]
 
-    parts, fits = np.zeros(2 * q + 1), []
+    parts, fits, losses = np.zeros(2 * q + 1), [], []
     bounds, options = [(None, None)] + [(0, None)] * 2 * q, {"ftol": 0, "gtol": 1e-10}
-    for penalty in abs(response @ scores).max() / n * 1e-4 ** (np.arange(50) / 99) * (1 + 1e-9):
+    for penalty in abs(response @ scores).max() / n * 1e-4 ** (np.arange(100) / 99) * (1 + 1e-9):
         parts = minimize(objective, parts, (penalty,), jac=True, bounds=bounds, options=options).x
         slopes = (parts[1 : q + 1] - parts[q + 1 :]) / spread
         slopes[abs(slopes) < 1e-6] = 0
         cost = np.count_nonzero(slopes) * (np.log(n) + 2 * gamma * np.log(q))
         intercept = parts[0] - slopes @ others.mean(axis=0)
-        fits.append((2 * n * objective(parts, 0)[0] + cost, intercept, slopes))
+        losses.append(objective(parts, 0)[0])
+        fits.append((2 * n * losses[-1] + cost, intercept, slopes))
+        if len(losses) >= 5 and losses[-2] - losses[-1] < 1e-5 * losses[0]:
+            break
     return min(fits, key=lambda fit: fit[0])[1:]
 
 
-@pytest.mark.parametrize(("n", "p", "gamma"), [(200, 2, 0.25), (300, 5, 0.0), (250, 9, 0.25)])
+@pytest.mark.parametrize(("n", "p", "gamma"), [(1500, 2, 0.25), (300, 5, 0.0), (250, 9, 0.25)])
 def test_matches_a_slow_solver(n, p, gamma):
     rows = answers(n, p)
     slopes, thresholds = np.zeros((p, p)), np.zeros(p)

@@ -23,7 +23,8 @@ _PENALTY_STEP = 1e-4 ** (1 / (_N_PENALTIES - 1))
 _LEAST_GAIN, _MOST_EXPLAINED = 1e-5, 0.999  # Shares of the deviance.
 # The size of the last Newton step; the error after it is far smaller.
 _PATH_TOLERANCE, _FINAL_TOLERANCE = 2e-5, 1e-9
-_PENALTY, _LOSS, _STEPS = range(3)
+_NEAR_EDGES = 2.0
+_PENALTY, _LOSS = range(2)
 
 
 class NodeFits(NamedTuple):
@@ -31,7 +32,6 @@ class NodeFits(NamedTuple):
 
     coefficients: Floats  # (m, p, p): row j predicts node j, with its intercept on the diagonal.
     penalties: Floats  # (m, p); NaN for a node that was left out.
-    path_lengths: Integers  # (m, p)
     status: Integers  # (m,)
 
 
@@ -44,7 +44,7 @@ def fit_nodes(
     lasso = new_lasso(n, p)
     width = len(lasso.beta) - 1
     counts, spreads = np.empty((p, p)), np.empty(p)
-    best, state = new_vectors(width + 1, np.float64), new_vectors(3, np.float64)
+    best, state = new_vectors(width + 1, np.float64), new_vectors(2, np.float64)
     for table in range(len(rows)):
         encode(answers, rows[table], lasso.codes)
         kept = _count(lasso, counts, spreads)
@@ -65,7 +65,6 @@ def fit_nodes(
                 intercept = lasso.beta[width, lane] if is_kept else np.log(ones / (n - ones))
                 fits.coefficients[table, node, node] = intercept
                 fits.penalties[table, node] = state[_PENALTY, lane] if is_kept else np.nan
-                fits.path_lengths[table, node] = int(state[_STEPS, lane])
 
 
 @step
@@ -108,7 +107,7 @@ def _walk_path(lasso: Lasso, cost: float, best: Vectors, state: Vectors, stop: F
     """Leave the fits of least EBIC in `beta`, their penalties in `state`. False if one failed."""
     beta, zero = lasso.beta, splat(best, 0.0)
     penalty, null_loss = load(state, _PENALTY), load(state, _LOSS)
-    best_penalty, best_ebic, explained, steps = penalty, 2.0 * null_loss, zero, zero + 1.0
+    best_penalty, best_ebic, explained = penalty, 2.0 * null_loss, zero
     live, converged = penalty > 0.0, True
     for k in range(len(beta)):
         store(best, k, load(beta, k))
@@ -117,16 +116,18 @@ def _walk_path(lasso: Lasso, cost: float, best: Vectors, state: Vectors, stop: F
             break
         penalty = penalty * _PENALTY_STEP
         loss, short = solve(lasso, penalty, live, _PATH_TOLERANCE, index > 1)
-        converged = converged and not any_lane(short)
         ebic = 2.0 * loss
         for k in range(len(beta) - 1):
             ebic = ebic + where(abs(load(beta, k)) > 0.0, cost, zero)
+        # Fits crawl where the columns all but determine the node. As in glmnet that ends the
+        # path, which is a failure only if the fit came near to winning.
+        converged = converged and not any_lane(short & (ebic < best_ebic + _NEAR_EDGES * cost))
         wins = live & (ebic < best_ebic)
         best_ebic, best_penalty = where(wins, ebic, best_ebic), where(wins, penalty, best_penalty)
         for k in range(len(beta)):
             store(best, k, where(wins, load(beta, k), load(best, k)))
-        steps = where(live, steps + 1.0, steps)
         before, explained = explained, 1.0 - loss / null_loss
+        live = live & ~short
         if index + 1 >= _FEWEST_PENALTIES:
             live = live & ~(explained - before < _LEAST_GAIN) & ~(explained > _MOST_EXPLAINED)
     for k in range(len(beta)):
@@ -134,5 +135,4 @@ def _walk_path(lasso: Lasso, cost: float, best: Vectors, state: Vectors, stop: F
     # At the first penalty rounding could let a slope in, and that fit is exact already.
     solve(lasso, best_penalty, best_penalty < load(state, _PENALTY), _FINAL_TOLERANCE, False)
     store(state, _PENALTY, best_penalty)
-    store(state, _STEPS, steps)
     return converged

@@ -106,12 +106,11 @@ def fit_ising_rows(
 
 def seconds_per_ising_fit(n: int, p: int) -> float:
     """A rough cost, for sizing chunks."""
-    return 2e-10 * p * (p + 12) ** 2 * (n + 600) / 2
+    return 1.5e-10 * p * (p + 12) ** 2 * (n + 600)
 
 
 def _new_fits(m: int, p: int) -> NodeFits:
-    lengths, status = np.zeros((m, p), np.int64), np.zeros(m, np.int64)
-    return NodeFits(np.zeros((m, p, p)), np.zeros((m, p)), lengths, status)
+    return NodeFits(np.zeros((m, p, p)), np.zeros((m, p)), np.zeros(m, np.int64))
 
 
 def _fill(answers: Any, rows: Any, settings: IsingSettings, fits: NodeFits, stop: Flags) -> None:
