@@ -133,7 +133,9 @@ def test_a_comparison_holds_the_same_result(groups, options):
 
 def test_where_it_does_not_apply_the_reason_is_given(groups):
     x, y = groups
-    with pytest.raises(ValueError, match="y has too few rows: 43, and 8 variables need at least 44"):
+    with pytest.raises(
+        ValueError, match="y has too few rows: 43, and 8 variables need at least 44"
+    ):
         netkin.corrected_similarity(x, y[:43])
     with pytest.raises(ValueError, match="at least 88"):
         netkin.corrected_similarity(x[:60], y, correlation="spearman")
@@ -150,9 +152,8 @@ def test_where_it_does_not_apply_the_reason_is_given(groups):
 
 
 def test_halves_that_are_not_positive_definite_are_a_reason():
-    x, y = np.random.default_rng(0).normal(size=(2, 100, 1)) + np.random.default_rng(1).normal(
-        scale=0.5, size=(2, 100, 8)
-    )
-    x[np.random.default_rng(2).random(x.shape) < 0.15] = np.nan
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 100, 1)) + rng.normal(scale=0.4, size=(2, 100, 8))
+    x[rng.random(x.shape) < 0.25] = np.nan
     with pytest.raises(ValueError, match="of random halves of its 100 rows"):
         netkin.corrected_similarity(x, y, missing="pairwise")

@@ -180,7 +180,9 @@ def test_splits_keep_each_groups_thresholds(blocks):
 def test_groups_that_one_answer_gives_away_still_get_a_test():
     x, y = answers(300, 6, 1, -1.5), answers(300, 6, 2, 1.5)
     x[:, 0], y[:, 0] = np.arange(300) < 3, np.arange(300) >= 3
-    results = [netkin.compare(x, y, model="ising", n_resamples=39, rng=0, workers=w) for w in (1, 2)]
+    results = [
+        netkin.compare(x, y, model="ising", n_resamples=39, rng=0, workers=w) for w in (1, 2)
+    ]
     first, second = (result.tests["strength"].null_distribution for result in results)
     assert np.isfinite(first).all()
     np.testing.assert_array_equal(first, second)

@@ -58,7 +58,9 @@ def rejection_rates(name, null, data_sets, change=0.0):
         if len(tables) == 2:
             tests = netkin.compare(*tables, **options).tests.values()
         else:
-            tests = [netkin.compare_groups(dict(enumerate(tables)), adjust="none", **options).omnibus]
+            tests = [
+                netkin.compare_groups(dict(enumerate(tables)), adjust="none", **options).omnibus
+            ]
         rejected.append([test.pvalue <= 0.05 for test in tests])
     rates = np.mean(rejected, axis=0)
     print(f"\n{name}, {null}, {change=}, {data_sets}: M, S, sF or omnibus = {rates.round(3)}")

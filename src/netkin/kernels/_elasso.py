@@ -116,18 +116,20 @@ def _walk_path(lasso: Lasso, cost: float, best: Vectors, state: Vectors, stop: F
             break
         penalty = penalty * _PENALTY_STEP
         loss, short = solve(lasso, penalty, live, _PATH_TOLERANCE, index > 1)
-        ebic = 2.0 * loss
+        charge = zero
         for k in range(len(beta) - 1):
-            ebic = ebic + where(abs(load(beta, k)) > 0.0, cost, zero)
+            charge = charge + where(abs(load(beta, k)) > 0.0, cost, zero)
+        ebic, within_reach = 2.0 * loss + charge, best_ebic + _NEAR_EDGES * cost
         # Fits crawl where the columns all but determine the node. As in glmnet that ends the
         # path, which is a failure only if the fit came near to winning.
-        converged = converged and not any_lane(short & (ebic < best_ebic + _NEAR_EDGES * cost))
+        converged = converged and not any_lane(short & (ebic < within_reach))
         wins = live & (ebic < best_ebic)
         best_ebic, best_penalty = where(wins, ebic, best_ebic), where(wins, penalty, best_penalty)
         for k in range(len(beta)):
             store(best, k, where(wins, load(beta, k), load(best, k)))
         before, explained = explained, 1.0 - loss / null_loss
-        live = live & ~short
+        # Nor is there a point in going on once even a perfect fit would have too many slopes.
+        live = live & ~short & (charge < within_reach)
         if index + 1 >= _FEWEST_PENALTIES:
             live = live & ~(explained - before < _LEAST_GAIN) & ~(explained > _MOST_EXPLAINED)
     for k in range(len(beta)):
