@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from graph_reference import load_graph, load_values, needs_reference
 from numpy.testing import assert_allclose
 
+from graph_reference import load_graph, load_values, needs_reference
 from netkin import ergm
 
 pytestmark = needs_reference

@@ -3,6 +3,7 @@ from .errors import DegenerateModelError as DegenerateModelError
 from .errors import FitError as FitError
 from .fitting import fit as fit
 from .goodness import GoodnessOfFit as GoodnessOfFit
+from .goodness import Panel as Panel
 from .goodness import goodness_of_fit as goodness_of_fit
 from .prediction import NetworkComparison as NetworkComparison
 from .prediction import compare_networks as compare_networks

@@ -76,14 +76,14 @@ class State:
         return type(self)(self.rows.copy(), self.dyads.copy(), self.bounds.copy())
 
     def measure(self, model: Model) -> tuple[Floats, Floats]:
-        """The model's statistics, and the summary that they were read from."""
+        """The model's statistics, and the summary behind them: one draw, after no proposals."""
         summary, read_out = np.empty(model.readout.shape[1]), np.empty((1, len(model.terms)))
         key, stop = np.zeros(4, np.uint64), np.zeros(1, np.bool_)
         run_chain(
-            *(self.rows, self.dyads, self.bounds, _NO_MOVES),
-            *(model.energies[0], model.readout, model.needs),
-            *(key, 0, 0, 0, 0, summary, read_out, NO_GRAPHS, stop),
-        )
+            self.rows, self.dyads, self.bounds, _NO_MOVES,
+            model.energies[0], model.readout, model.needs,
+            key, 0, 0, 0, 0, summary, read_out, NO_GRAPHS, stop,
+        )  # fmt: skip
         return model.statistics(read_out[0]), summary
 
 
@@ -129,12 +129,12 @@ class Chains:
                 state = self.states[chain]
                 for stage in range(n_stages):
                     run_chain(
-                        *(state.rows, state.dyads, state.bounds, self._moves),
-                        *(coefs[chain, stage] @ model.energies, model.readout, model.needs),
-                        *(self._key, first_stream + chain * n_stages + stage),
-                        *(burn_in, self.interval, self.most_tied, summary, read_out[chain, stage]),
-                        *(NO_GRAPHS if graphs is None else graphs[chain], stop),
-                    )
+                        state.rows, state.dyads, state.bounds, self._moves,
+                        coefs[chain, stage] @ model.energies, model.readout, model.needs,
+                        self._key, first_stream + chain * n_stages + stage,
+                        burn_in, self.interval, self.most_tied, summary, read_out[chain, stage],
+                        NO_GRAPHS if graphs is None else graphs[chain], stop,
+                    )  # fmt: skip
 
         proposals = n_stages * (burn_in + n_draws * self.interval)
         seconds = proposals * _SECONDS_PER_PROPOSAL

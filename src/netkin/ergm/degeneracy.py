@@ -8,7 +8,7 @@ from scipy.special import entr, gammaln, xlogy
 from netkin._core.errors import listing
 from netkin.ergm.chains import State
 from netkin.ergm.draws import whitening
-from netkin.ergm.errors import WAY_OUT, DegenerateModelError
+from netkin.ergm.errors import DegenerateModelError, degenerate
 from netkin.ergm.likelihood import log_choose
 from netkin.ergm.mle import Estimate
 from netkin.ergm.model import Model
@@ -31,7 +31,7 @@ def check_identified(model: Model, design: Design, fixed_edges: bool) -> None:
         ties = generator.random((model.n, model.n), np.float32) < density
         ties = ties & ~np.eye(model.n, dtype=bool) if model.directed else _mirrored(ties)
         block = next(change_blocks(model, State.of_matrix(ties), model.energies))[1]
-        cases.append(block[:, ~np.eye(*block.shape[1:], dtype=bool)].T)
+        cases.append(block[:, np.eye(block.shape[1], model.n) == 0].T)
     dependent = _dependent_columns(np.concatenate(cases), fixed_edges)
     if dependent.any():
         names = [name for name, flag in zip(model.names, dependent, strict=False) if flag]
@@ -94,11 +94,12 @@ def check_far_graphs(
         term = int(
             (np.abs(statistics[worst] - observed) / np.diag(estimate.spread) ** 0.5).argmax()
         )
-        raise DegenerateModelError(
-            "The model is degenerate: the coefficients that hold its graphs near the observed one "
-            f"give more weight to quite different graphs ({model.names[term]} is "
-            f"{observed[term]:,.6g}, and {statistics[worst, term]:,.6g} in those). {WAY_OUT}"
+        cause = (
+            "the coefficients that hold its graphs near the observed one give more weight to "
+            f"quite different graphs ({model.names[term]} is {observed[term]:,.6g}, and "
+            f"{statistics[worst, term]:,.6g} in those)"
         )
+        raise degenerate(cause, model.names, n_edges is not None)
 
 
 def _independent_dyads(model: Model) -> tuple[Floats, Floats]:

@@ -139,7 +139,7 @@ def _fit_exact(graph: Graph, model: Model, observed: Floats) -> Fit:
         )
     coef, spread = found
     value = float(coef @ observed - model.n_dyads * np.logaddexp.reduce(states @ coef))
-    estimates = coef, np.linalg.inv(model.n_dyads * spread), np.zeros_like(coef)
+    estimates = coef, np.linalg.inv(model.n_dyads * spread).astype(float), np.zeros_like(coef)
     likelihoods = value, 0.0, -log_graph_count(model, None)
     return Fit(model.names, observed, *estimates, *likelihoods, "exact", graph, False)
 
@@ -169,9 +169,17 @@ def _fit_by_simulation(
         check_far_graphs(model, observed, estimate, upper_limit, n_edges)
         if normalizer.error <= precision * max(0.5, 0.01 * normalizer.travelled):
             break
-    value = float(estimate.coef @ observed) - normalizer.value
     return Fit(
-        *(model.names, observed, estimate.coef, estimate.covariance, estimate.error),
-        *(value, normalizer.error, -log_graph_count(model, n_edges)),
-        *("mcmle", graph, chains.fixed_edges, chains.n_proposals),
+        terms=model.names,
+        observed=observed,
+        coef=estimate.coef,
+        covariance=estimate.covariance,
+        coef_error=estimate.error,
+        log_likelihood=float(estimate.coef @ observed) - normalizer.value,
+        log_likelihood_error=normalizer.error,
+        null_log_likelihood=-log_graph_count(model, n_edges),
+        method="mcmle",
+        graph=graph,
+        fixed_edges=chains.fixed_edges,
+        n_proposals=chains.n_proposals,
     )

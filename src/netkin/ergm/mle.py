@@ -13,7 +13,7 @@ import numpy as np
 
 from netkin.ergm.chains import N_CHAINS, Chains
 from netkin.ergm.draws import effective_sizes, tilt
-from netkin.ergm.errors import WAY_OUT, DegenerateModelError
+from netkin.ergm.errors import DegenerateModelError, degenerate
 from netkin.ergm.model import Model
 from netkin.kernels._types import Floats
 
@@ -25,6 +25,13 @@ _JUMP = 8.0
 _LARGEST_CHANGE = 1.5  # Of any coefficient in one step.
 _SLOW = 25  # Draws that are worth one independent draw.
 _SIGNS_NEEDED = 5  # Rounds that look degenerate, before the model is called so.
+
+_JUMPS = "small changes of the coefficients throw its graphs far from the observed one"
+_SPLITS = "its graphs fall into two distinct groups"
+_ON_HULL = (
+    "The observed statistics lie at the edge of what graphs can have, so some coefficient is "
+    "infinite. Drop a term."
+)
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,7 @@ class _Round:
     def _has_valley(self, dip: float) -> bool:
         """Whether a statistic's density falls to `dip` times the lower of two sizeable peaks."""
         for column in self.rows[:: len(self.rows) // 5000 + 1].T:
-            grid = np.linspace(*np.quantile(column, (0.01, 0.99)), 40)
+            grid = np.linspace(np.quantile(column, 0.01), np.quantile(column, 0.99), 40)
             density = np.exp(-0.5 * ((grid[:, None] - column) / max(column.std() / 6, 1)) ** 2)
             height = density.sum(axis=1)
             rim = np.minimum(
@@ -114,6 +121,10 @@ def maximize(
         chains.restart()
         return _Round(coef, draw(coef, length, length // 4))
 
+    def failure(sign: str) -> DegenerateModelError:
+        cause = f"{sign} ({_range_of_worst(model, observed, trial)})"
+        return degenerate(cause, model.names, chains.fixed_edges)
+
     length, radius = _FIRST_LENGTH, _FIRST_RADIUS
     jumps = splits = on_hull = 0
     anchor = new_round(starts[0])
@@ -127,7 +138,7 @@ def maximize(
             moved = np.linalg.norm((trial.mean - anchor.mean) @ anchor.white)
             jumps += bool(taken < 1 and moved > _JUMP)
             if jumps >= _SIGNS_NEEDED:
-                raise _degenerate(model, "jump", observed, trial)
+                raise failure(_JUMPS)
             step, radius = step / 2, max(min(radius, taken / 2), _NEAR)
             continue
         if taken > radius / 2 and float(step @ trial.mean) < 0:
@@ -135,7 +146,7 @@ def maximize(
         while trial.is_near() and trial.effective_size < effective_size:
             splits += trial.looks_degenerate(dip=0.25)  # Few draws need a deep valley.
             if splits >= _SIGNS_NEEDED:
-                raise _degenerate(model, "split", observed, trial)
+                raise failure(_SPLITS)
             have = trial.offsets.shape[1]
             more = math.ceil(have * min(1.1 * effective_size / trial.effective_size - 1, 1))
             longer = np.concatenate([trial.offsets, draw(trial.coef, more, 0)], axis=1)
@@ -144,14 +155,14 @@ def maximize(
         anchor, step = trial, trial.newton_step(radius)
         if trial.is_near():
             if trial.looks_degenerate(dip=0.8):
-                raise _degenerate(model, "split", observed, trial)
+                raise failure(_SPLITS)
             found = tilt(trial.rows)
             if found is None:
                 on_hull += 1
                 length = 2 * trial.offsets.shape[1]
                 step = step * 0 if trial.gap < _NEAR else step
                 if on_hull >= _SIGNS_NEEDED:
-                    raise _degenerate(model, "hull", observed, trial)
+                    raise DegenerateModelError(_ON_HULL)
             elif _keeps_weight(trial.rows @ found[0]):
                 return _estimate(trial, *found)
             else:
@@ -165,26 +176,17 @@ def _keeps_weight(scores: Floats) -> bool:
 
 
 def _estimate(final: _Round, shift: Floats, spread: Floats) -> Estimate:
-    covariance = np.linalg.inv(spread)
+    covariance = np.linalg.inv(spread).astype(float)
     weights = np.exp(final.offsets @ shift)
     influence = (weights / weights.mean())[..., None] * (final.offsets @ covariance)
     error = influence.std(axis=(0, 1)) / np.sqrt(effective_sizes(influence))
     return Estimate(final.coef + shift, covariance, error, final.offsets.shape[1], spread)
 
 
-def _degenerate(model: Model, sign: str, observed: Floats, last: _Round) -> DegenerateModelError:
-    if sign == "hull":
-        return DegenerateModelError(
-            "The observed statistics lie at the edge of what graphs can have, so some "
-            "coefficient is infinite. Drop a term."
-        )
+def _range_of_worst(model: Model, observed: Floats, last: _Round) -> str:
     worst = int((np.abs(last.rows).max(axis=0) / (np.abs(observed) + 1)).argmax())
     low, high = observed[worst] + np.quantile(last.rows[:, worst], (0, 1))
-    cause = {
-        "jump": "small changes of the coefficients throw its graphs far from the observed one",
-        "split": "its graphs fall into two distinct groups",
-    }[sign]
-    return DegenerateModelError(
-        f"The model is degenerate: {cause} ({model.names[worst]} is {observed[worst]:,.6g}, and "
-        f"from {low:,.6g} to {high:,.6g} in simulation). {WAY_OUT}"
+    return (
+        f"{model.names[worst]} is {observed[worst]:,.6g}, and from {low:,.6g} to {high:,.6g} "
+        "in simulation"
     )

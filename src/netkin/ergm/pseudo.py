@@ -57,7 +57,7 @@ def design_of(model: Model, state: State) -> Design:
         nodes, others = np.arange(first, first + block.shape[1]), np.arange(model.n)
         cases = nodes[:, None] != others if model.directed else nodes[:, None] < others
         ties = unpack(state.rows[nodes, 0], model.n)[cases]
-        parts.append(_merged(block[:, cases].T, np.ones(len(ties)), ties * 1.0))
+        parts.append(_merged(block[:, cases].T, np.ones(len(ties)), ties.astype(float)))
     return Design(*_merged(*map(np.concatenate, zip(*parts, strict=True))))
 
 

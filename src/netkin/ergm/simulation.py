@@ -154,7 +154,7 @@ def _pilot_interval(chains: Chains, model: Model, coef: Floats) -> int:
                 "may be degenerate. Pass interval= to take their draws regardless."
             )
         draws = chains.run(watched, np.append(coef, 0), _PILOT_DRAWS, 0)[:, 0]
-        draws_per_independent = N_CHAINS * _PILOT_DRAWS / effective_sizes(draws).min()
+        draws_per_independent = N_CHAINS * _PILOT_DRAWS / float(effective_sizes(draws).min())
         if draws_per_independent < 3:
             return math.ceil(2 * draws_per_independent) * chains.interval
         chains.interval *= 2

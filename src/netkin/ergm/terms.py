@@ -86,7 +86,7 @@ def _directed_term(name: str) -> Term | None:
     if name in ("mutual", "asymmetric"):
         return Term(name, dyads=np.array([0.0, 0, 0, 1] if name == "mutual" else [0.0, 1, 1, 0]))
     if name in TRIAD_NAMES:
-        return Term(name, triads=(TRIAD_NAMES.index(name) == TRIAD_CLASS) * 1.0)
+        return Term(name, triads=np.equal(TRIAD_CLASS, TRIAD_NAMES.index(name)).astype(float))
     arcs = np.zeros((64, 3, 3))
     arcs[:, (0, 1, 0, 2, 1, 2), (1, 0, 2, 0, 2, 1)] = np.arange(64)[:, None] >> np.arange(6) & 1
     paths = arcs @ arcs * (1 - np.eye(3))

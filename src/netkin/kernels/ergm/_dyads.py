@@ -135,8 +135,8 @@ def energy_change(
 @inlined
 def _three_products(counts: tuple[int, ...], energies: Floats, start: np.uint64, k: int) -> float:
     at = start + _U(k)
-    total: float = counts[k] * energies[at] + counts[k + 1] * energies[at + _U(1)]
-    total += counts[k + 2] * energies[at + _U(2)]
+    first, second, third = energies[at], energies[at + _U(1)], energies[at + _U(2)]
+    total: float = counts[k] * first + counts[k + 1] * second + counts[k + 2] * third
     return total
 
 
