@@ -5,65 +5,47 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._jit import kernel, step
-from netkin.kernels._random import Key, new_stream, next_uniform
-from netkin.kernels._simd import VECTOR_BYTES, load, store
-from netkin.kernels._types import Floats, Integers, Vectors
+from netkin.kernels._jit import kernel
+from netkin.kernels._random import Key, new_stream, next_below
+from netkin.kernels._simd import LANES32, VECTOR_BYTES, load, maximum, minimum, splat, sqrt, store
+from netkin.kernels._types import Integers, Vectors
 
-REACH = 6.0  # The table of probabilities covers so many standard deviations either side.
-_ROWS_AT_A_TIME = 256
+_VECTORS_AT_A_TIME = 8
 
 
 @kernel
 def sweep_scores(
-    scores: Floats,
-    levels: NDArray[np.uint32],
-    bounds: Floats,
-    precision: Floats,
-    spreads: Floats,
-    curves: Floats,
+    scores: Vectors,
+    lows: Vectors,
+    highs: Vectors,
+    precision: Vectors,
+    spreads: Vectors,
+    variates: Vectors,
     key: Key,
 ) -> None:
-    """One Gibbs sweep: draw each score given its row's others, within `bounds[level]`.
+    """One Gibbs sweep: draw each score given its row's others, from `lows` to `highs`.
 
-    `scores` and `levels` are by column, then row. A row's covariance is the inverse of
-    `precision` times its entry of `spreads` squared. `curves` tabulates the normal distribution
-    function, and its inverse from 0 to 1.
+    Each draw is a slice-sampling step, which needs no normal quantiles. The arrays are float32,
+    by column, then row, in whole vectors. A row's covariance is the inverse of `precision` times
+    its entry of `spreads` squared. `variates` holds a stock of uniform and of exponential numbers.
     """
-    (p, n), steps = scores.shape, curves.shape[1] - 2
-    state, block = new_stream(key, 0), np.empty((3, _ROWS_AT_A_TIME))
-    for start in range(0, n, _ROWS_AT_A_TIME):
-        size = min(_ROWS_AT_A_TIME, n - start)
-        means, uniforms, row_spreads = block[0, :size], block[1, :size], spreads[start:]
+    p, n_vectors = len(scores), scores.shape[1] // LANES32
+    state, stock = new_stream(key, 0), variates.shape[1] - LANES32
+    for first in range(0, n_vectors, _VECTORS_AT_A_TIME):
         for j in range(p):
-            for at in range(size):
-                means[at] = 0.0
-                uniforms[at], state = next_uniform(state)
-            for other in range(p):
-                slope = -precision[j, other] / precision[j, j] if other != j else 0.0
-                given = scores[other, start:]
-                for at in range(size):
-                    means[at] += slope * given[at]
-            noise, level, drawn = 1.0 / math.sqrt(precision[j, j]), levels[j, start:], block[2]
-            for at in range(size):
-                low, high = bounds[level[at], 0], bounds[level[at], 1]
-                spread = noise * row_spreads[at]
-                per_unit = 0.5 / (REACH * spread)
-                below = _read(curves[0], 0.5 + (low - means[at]) * per_unit, steps)
-                above = _read(curves[0], 0.5 + (high - means[at]) * per_unit, steps)
-                z = _read(curves[1], below + uniforms[at] * (above - below), steps)
-                drawn[at] = max(low, min(means[at] + spread * z, high))
-            target = scores[j, start:]
-            for at in range(size):
-                target[at] = drawn[at]
-
-
-@step
-def _read(curve: Floats, share: float, steps: int) -> float:
-    """Interpolate in a table over 0 to 1 that repeats its last entry."""
-    position = max(0.0, min(share, 1.0)) * steps
-    at = np.uint32(position)
-    return float(curve[at] + (position - at) * (curve[np.uint64(at + 1)] - curve[at]))
+            variance = 1.0 / precision[j, j]
+            for v in range(first, min(first + _VECTORS_AT_A_TIME, n_vectors)):
+                pull = splat(scores, 0.0)
+                for other in range(p):
+                    pull = pull + load(scores[other], v) * precision[j, other]
+                deviation, spread = pull * variance, load(spreads, v) * math.sqrt(variance)
+                one, state = next_below(state, stock)
+                two, state = next_below(state, stock)
+                uniform, exponential = load(variates[0, one:], 0), load(variates[1, two:], 0)
+                reach = sqrt(deviation * deviation + exponential * spread * spread * 2.0)
+                mean, low, high = load(scores[j], v) - deviation, load(lows[j], v), load(highs[j], v)
+                start, end = maximum(mean - reach, low), minimum(mean + reach, high)
+                store(scores[j], v, maximum(minimum(start + uniform * (end - start), high), low))
 
 
 @kernel

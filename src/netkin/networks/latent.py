@@ -9,15 +9,15 @@ margins agree this is the plain permutation of rows.
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from netkin._core.options import as_key
-from netkin.kernels._latent_scores import REACH, recode, sweep_scores
-from netkin.kernels._types import Flags, Floats, Integers
+from netkin.kernels._latent_scores import recode, sweep_scores
+from netkin.kernels._simd import LANES32
+from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.networks.repair import as_correlation
 from netkin.networks.scores import cumulative_shares, find_levels
 from netkin.networks.tables import Table, new_values, padded
@@ -25,10 +25,10 @@ from netkin.networks.tables import Table, new_values, padded
 BLOCK = 32  # So many replicates in a row share one imputation.
 _MOST_IMPUTATIONS = 8
 _IMPUTED_CELLS = 2**22  # Larger tables get fewer imputations.
-_FEWEST_SWEEPS, _MOST_SWEEPS = 4, 60
+_SETTLING, _MOST_SWEEPS = 6, 120  # The burn-in, in time constants and at most.
 _RIDGE = 1e-3
 _HEAVIEST_TAILS, _NORMAL_TAILS = 5.0, 200.0  # As degrees of freedom.
-_CURVE_STEPS = 2048
+_STOCK = 2**13  # Random numbers, of which each draw takes a random stretch.
 _EXACT_IN_FLOAT32 = 2**24
 
 
@@ -38,7 +38,7 @@ class _Margin(NamedTuple):
     answers: Floats  # distinct, in order
     places: Integers  # by row; a gap comes after all answers
     shares: Floats  # below each answer, and then 1
-    cuts: Floats  # their normal quantiles
+    cuts: Vectors  # their normal quantiles
 
 
 class LatentRows:
@@ -73,8 +73,8 @@ class LatentRows:
 
         self._sources = []
         count = max(1, min(_IMPUTED_CELLS // columns.size, _MOST_IMPUTATIONS))
+        source = np.array(columns.T, dtype, order="C")
         for scores in _impute(margins, table.n_variables, paired, count, rng):
-            source = np.array(columns.T, dtype, order="C")
             for j in np.flatnonzero(~discrete & table.has_gaps):
                 for own, first in zip(margins, bounds, strict=False):
                     gaps = first + np.flatnonzero(own[j].places == len(own[j].answers))
@@ -103,7 +103,7 @@ def _margin(column: Floats, weights: Floats | None) -> _Margin:
 
     answers, places = find_levels(column)
     shares = cumulative_shares(places, len(answers), weights)
-    return _Margin(answers, places, shares, ndtri(shares))
+    return _Margin(answers, places, shares, ndtri(shares).astype(np.float32))
 
 
 def _answers_at(margin: _Margin, scores: Floats) -> Floats:
@@ -118,43 +118,52 @@ def _count_below(cuts: Floats, scores: Floats) -> Integers:
 
 def _impute(
     margins: list[list[_Margin]], p: int, paired: bool, count: int, rng: np.random.Generator
-) -> Iterator[Floats]:
+) -> Iterator[Vectors]:
     """Draws of all rows' scores, by column, then row, which agree with the answers given.
 
     Gibbs sweeps alternate with estimates of the shared correlations (stochastic EM). Each row
     has its own spread, as under a t distribution: some people answer more extremely than
     others, and normal draws would make the rows that move look tamer than they are.
     """
-    k, intervals, places, n_levels = len(margins), [], [], 0
+    k, n = len(margins), sum(len(own[0].places) for own in margins[: 1 if paired else None])
+    width = len(margins[0]) * (k if paired else 1)  # A person's rows are drawn together.
+    all_scores, lows, highs = np.zeros((3, width, -(-n // LANES32) * LANES32), np.float32)
+    row = column = 0
     for own in margins:
-        places.append(np.empty((len(own), len(own[0].places)), np.uint32))
-        for j, margin in enumerate(own):
-            places[-1][j] = n_levels + margin.places
-            lows = np.append(np.nextafter(margin.cuts[:-1], np.inf), -np.inf)
-            intervals.append(np.column_stack([lows, np.append(margin.cuts[1:], np.inf)]))
-            n_levels += len(lows)
-    bounds = np.clip(np.concatenate(intervals), -1e3, 1e3)
-    levels = np.concatenate(places, axis=0 if paired else 1)  # A person's rows are drawn together.
-    scores, (width, n) = np.zeros(levels.shape), levels.shape
-    precision, spreads = np.eye(width), np.ones(n)
+        rows = slice(row, row + len(own[0].places))
+        for j, margin in enumerate(own, column):
+            for target, by_level in zip((all_scores, lows, highs), _intervals(margin), strict=True):
+                target[j, rows] = by_level.take(margin.places)
+        row, column = (0, column + len(own)) if paired else (rows.stop, 0)
+    scores, spreads = all_scores[:, :n], np.ones(all_scores.shape[1], np.float32)
+    variates = np.array([rng.random(_STOCK), rng.standard_exponential(_STOCK)], np.float32)
 
     # A sweep closes about this share of the distance to the right correlation.
     progress = min(_information(margin) for own in margins for margin in own[:p]) ** 2
-    burn_in = max(_FEWEST_SWEEPS, math.ceil(3.0 / max(progress, 3.0 / _MOST_SWEEPS)))
+    burn_in = math.ceil(_SETTLING / max(progress, _SETTLING / _MOST_SWEEPS))
     apart = -(-burn_in // 6)
-    for sweep in range(burn_in + apart * (count - 1) + 1):
-        if sweep:
-            corr = as_correlation(_shared(scores @ scores.T, k if paired else 1))
-            precision = np.linalg.inv((1.0 - _RIDGE) * corr + _RIDGE * np.eye(width))
-            spreads = _draw_spreads(np.einsum("ij,ij->j", precision @ scores, scores), width, rng)
-        sweep_scores(scores, levels, bounds, precision, spreads, _curves(), as_key(rng))
+    for sweep in range(1, burn_in + apart * (count - 1) + 1):
+        products = _shared(np.asarray(scores @ scores.T, np.float64), k if paired else 1)
+        corr = as_correlation(products + _RIDGE * n * np.eye(width))
+        precision = np.linalg.inv(corr).astype(np.float32)
+        spreads[:n] = _draw_spreads(np.einsum("ij,ij->j", precision @ scores, scores), width, rng)
+        sweep_scores(all_scores, lows, highs, precision, spreads, variates, as_key(rng))
         if sweep >= burn_in and (sweep - burn_in) % apart == 0:
             yield np.concatenate(np.split(scores, k), axis=1) if paired else scores
 
 
+def _intervals(margin: _Margin) -> Vectors:
+    """For each answer, and then a gap: a score to start from, and its lowest and highest."""
+    from scipy.special import ndtri
+
+    middles = ndtri((margin.shares[:-1] + margin.shares[1:]) / 2.0)
+    lows = np.nextafter(margin.cuts[:-1], np.float32(np.inf))  # A cut is in the level below it.
+    return np.column_stack([[middles, lows, margin.cuts[1:]], [0, -np.inf, np.inf]]).astype("f4")
+
+
 def _information(margin: _Margin) -> float:
     """The share of a score's variance that its answer reveals."""
-    heights = np.exp(-0.5 * margin.cuts**2) / math.sqrt(2.0 * math.pi)
+    heights = np.exp(-0.5 * np.float64(margin.cuts) ** 2) / math.sqrt(2.0 * math.pi)
     revealed = np.sum(np.diff(heights) ** 2 / np.maximum(np.diff(margin.shares), 1e-300))
     return float(revealed * np.mean(margin.places < len(margin.answers)))
 
@@ -174,15 +183,6 @@ def _draw_spreads(distances: Floats, width: int, rng: np.random.Generator) -> Fl
     excess = np.mean(distances**2) / np.mean(distances) ** 2 * width / (width + 2) - 1.0
     freedom = max(4.0 + 2.0 / max(float(excess), 2.0 / _NORMAL_TAILS), _HEAVIEST_TAILS)
     return np.sqrt((freedom - 2.0 + distances) / rng.chisquare(freedom + width, len(distances)))
-
-
-@cache
-def _curves() -> Floats:
-    from scipy.special import ndtr, ndtri
-
-    grid = np.minimum(np.arange(_CURVE_STEPS + 2) / _CURVE_STEPS, 1.0)
-    edge = 0.15 / _CURVE_STEPS  # Gives the outermost steps about their true mean.
-    return np.array([ndtr(REACH * (2.0 * grid - 1.0)), ndtri(np.clip(grid, edge, 1.0 - edge))])
 
 
 def _gap_patterns(

@@ -81,7 +81,7 @@ def pool_scores(
     continuous = np.flatnonzero(~discrete)
     parts, units = [], []
     for columns, row_weights in zip(given, weights, strict=True):
-        source = columns.copy()
+        source = columns.copy() if is_ranked or columns.shape[1] > p else columns
         for j in continuous if is_ranked else ():
             source[:, j] = normal_scores(source[:, j], row_weights)
         if source.shape[1] > p:

@@ -28,7 +28,8 @@ def group_scores(rows: Floats, weights: Floats | None = None) -> Floats:
     the plain one would shrink it in the pool, and make the null distribution too narrow.
     """
     scores = standardized(rows, weights)
-    scores /= _or_one(np.sqrt(_means(np.minimum(scores * scores, _OUTLIER_SD**2), weights)))
+    squares = scores * scores
+    scores /= _or_one(np.sqrt(_means(np.minimum(squares, _OUTLIER_SD**2, out=squares), weights)))
     return scores
 
 

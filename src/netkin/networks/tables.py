@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin._core.arrays import for_kernel
 from netkin.kernels._buffers import vectors_in
 from netkin.kernels._ordinal_codes import code_ordinals
 from netkin.kernels._polychoric import mixed_correlations
@@ -51,17 +50,16 @@ def new_table(
     """Lay out `columns`, with the `coded` ones as places among their distinct values."""
     values, n_levels = padded(columns), np.zeros(len(coded), np.int64)
     if coded.any():
-        found = code_ordinals(for_kernel(np.where(coded, columns, 0.5)), values)
-        n_levels = np.where(coded, found, 0)
+        n_levels = code_ordinals(values, coded)
     for j in np.flatnonzero(coded & (n_levels == 0)):
         values[:, j], n_levels[j] = level_codes(columns[:, j])
-    answers = values if answers is None else np.array(answers, order="C")
+    answers = values if answers is None else answers
     return Table(values, answers, n_levels, n_variables, bool(np.isnan(columns).any()))
 
 
 def is_ordinal(values: Floats) -> Flags:
     """Which columns have at most seven distinct values, all whole numbers."""
-    return np.asarray(code_ordinals(for_kernel(values), np.empty(values.shape)) > 0)
+    return np.asarray(code_ordinals(padded(values), np.ones(values.shape[1], np.bool_)) > 0)
 
 
 def correlate_rows(table: Table, method: str, rows: Rows, stop: Flags) -> Floats:

@@ -1,0 +1,64 @@
+"""The rows for polychoric and Spearman correlations, and for pairwise deletion."""
+
+import numpy as np
+
+import netkin
+from benchmarks.peers.measure import Row, best_seconds, check_agreement, run_r
+from benchmarks.suites.inputs import survey_groups
+from netkin._core.options import as_key
+from netkin.kernels._splits import draw_splits
+
+N_RESAMPLES = 999
+
+
+def rows():
+    (items,) = survey_groups(25, [2500], 0)
+    yield polychoric("25 items, n = 2,500", items)
+    yield polychoric("10 items, n = 300", items[:300, :10])
+    yield polychoric("25 items, n = 20,000", *survey_groups(25, [20_000], 1))
+    yield polychoric("20 items and 1 continuous column, n = 2,500", with_scores(items[:, :21]))
+    groups = survey_groups(21, (1700, 2000), 0)
+    yield permutations("pairwise, 5% missing", "pearson", 0.05, groups, 8)
+    yield permutations("Spearman", "spearman", 0, groups, 8)
+    yield permutations("Spearman, pairwise, 5% missing", "spearman", 0.05, groups, 2)
+    yield permutations("polychoric", "polychoric", 0, groups, 2)
+
+
+def with_scores(items):
+    scores = items[:, 0] + np.random.default_rng(0).normal(size=len(items))
+    return np.column_stack([scores, items[:, 1:]])
+
+
+def qgraph_row(work, job, ours, seconds):
+    table = np.where(np.isnan(job["rows"]), None, job["rows"])
+    answer = run_r("correlations.R", "qgraph", job | {"rows": table})
+    if answer is None:
+        return Row(work, "qgraph", 100, seconds, None)
+    check_agreement(work, ours, answer["results"], 1e-5)
+    return Row(work, f"qgraph {answer['version']}", 100, seconds, answer["seconds"])
+
+
+def polychoric(data, table):
+    def run():
+        return netkin.correlation(table, method="polychoric")
+
+    job = {"rows": table, "method": "polychoric"}
+    return qgraph_row(f"Polychoric matrix: {data}", job, run(), best_seconds(run, budget=0.2)[0])
+
+
+def permutations(data, method, gaps, groups, peer_items):
+    rng = np.random.default_rng(0)
+    x, y = (np.where(rng.random(each.shape) < gaps, np.nan, each) for each in groups)
+    options = {"correlation": method, "missing": "pairwise", "rng": 0, "workers": 1}
+
+    # The default null is timed. Raw rows, which R can permute too, check the results.
+    raw = netkin.compare(x, y, n_resamples=19, standardize=False, **options)
+    ours = np.transpose([test.null_distribution[:peer_items] for test in raw.tests.values()])
+    splits = np.empty((peer_items, len(x) + len(y)), np.uint32)
+    draw_splits(as_key(0), 0, len(x), False, splits)
+    job = {"rows": np.concatenate([x, y]), "method": method, "splits": splits[:, : len(x)]}
+    (seconds,) = best_seconds(
+        lambda: netkin.compare(x, y, n_resamples=N_RESAMPLES, **options), budget=0
+    )
+    work = f"One permutation, 21 items, n = 1,700 and 2,000: {data}"
+    return qgraph_row(work, job, ours, seconds / N_RESAMPLES)
