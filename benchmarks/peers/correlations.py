@@ -12,16 +12,35 @@ N_RESAMPLES = 999
 
 
 def rows():
+    found = list(cases())
+    # In one R process, as loading qgraph takes longer than most jobs.
+    jobs = {
+        work: job | {"rows": np.where(np.isnan(job["rows"]), None, job["rows"])}
+        for work, job, _, _ in found
+    }
+    answer = run_r("correlations.R", "qgraph", jobs)
+    for work, _, ours, seconds in found:
+        if answer is None:
+            yield Row(work, "qgraph", 100, seconds, None)
+            continue
+        theirs = answer["jobs"][work]
+        check_agreement(work, ours, theirs["results"], 1e-5)
+        yield Row(work, f"qgraph {answer['version']}", 100, seconds, theirs["seconds"])
+
+
+def cases():
+    """Each row's name, R's job, and netkin's results and time."""
     (items,) = survey_groups(25, [2500], 0)
     yield polychoric("25 items, n = 2,500", items)
     yield polychoric("10 items, n = 300", items[:300, :10])
-    yield polychoric("25 items, n = 20,000", *survey_groups(25, [20_000], 1))
+    yield polychoric("25 items, n = 10,000", *survey_groups(25, [10_000], 1))
     yield polychoric("20 items and 1 continuous column, n = 2,500", with_scores(items[:, :21]))
     groups = survey_groups(21, (1700, 2000), 0)
     yield permutations("pairwise, 5% missing", "pearson", 0.05, groups, 8)
+    yield permutations("pairwise, 25% missing", "pearson", 0.25, groups, 8)
     yield permutations("Spearman", "spearman", 0, groups, 8)
     yield permutations("Spearman, pairwise, 5% missing", "spearman", 0.05, groups, 2)
-    yield permutations("polychoric", "polychoric", 0, groups, 2)
+    yield permutations("polychoric", "polychoric", 0, groups, 1)
 
 
 def with_scores(items):
@@ -29,21 +48,12 @@ def with_scores(items):
     return np.column_stack([scores, items[:, 1:]])
 
 
-def qgraph_row(work, job, ours, seconds):
-    table = np.where(np.isnan(job["rows"]), None, job["rows"])
-    answer = run_r("correlations.R", "qgraph", job | {"rows": table})
-    if answer is None:
-        return Row(work, "qgraph", 100, seconds, None)
-    check_agreement(work, ours, answer["results"], 1e-5)
-    return Row(work, f"qgraph {answer['version']}", 100, seconds, answer["seconds"])
-
-
 def polychoric(data, table):
     def run():
         return netkin.correlation(table, method="polychoric")
 
     job = {"rows": table, "method": "polychoric"}
-    return qgraph_row(f"Polychoric matrix: {data}", job, run(), best_seconds(run, budget=0.2)[0])
+    return f"Polychoric matrix: {data}", job, run(), best_seconds(run, budget=0.2)[0]
 
 
 def permutations(data, method, gaps, groups, peer_items):
@@ -61,4 +71,4 @@ def permutations(data, method, gaps, groups, peer_items):
         lambda: netkin.compare(x, y, n_resamples=N_RESAMPLES, **options), budget=0
     )
     work = f"One permutation, 21 items, n = 1,700 and 2,000: {data}"
-    return qgraph_row(work, job, ours, seconds / N_RESAMPLES)
+    return work, job, ours, seconds / N_RESAMPLES

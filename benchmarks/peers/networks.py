@@ -60,14 +60,15 @@ def permutations(data, x, y):
     def run(workers):
         return netkin.compare(x, y, n_resamples=1999, rng=0, workers=workers)
 
-    # R gets the rows that netkin permutes, and the first of the splits that it draws.
+    # The default null is timed. Plain permutations, which R can repeat, check the results.
+    plain = netkin.compare(x, y, n_resamples=PEER_ITEMS, null="permutation", rng=0)
     groups = sorted((np.asarray(x, float), np.asarray(y, float)), key=len)
     pooled = np.concatenate([group_scores(group) for group in groups])
     splits = np.empty((PEER_ITEMS, len(pooled)), np.uint32)
     key = np.random.default_rng(0).integers(2**64, size=4, dtype=np.uint64)
     draw_splits(key, 0, len(groups[0]), False, splits)
     job = {"rows": pooled, "splits": splits[:, : len(groups[0])], "rounds": 1}
-    ours = np.transpose([test.null_distribution[:PEER_ITEMS] for test in run(1).tests.values()])
+    ours = np.transpose([test.null_distribution for test in plain.tests.values()])
     seconds = best_seconds(lambda: run(1))[0] / 1999
     return qgraph_row(f"One permutation: {data}", 100, job, ours, seconds, two_thread_gain(run))
 

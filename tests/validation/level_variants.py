@@ -42,9 +42,9 @@ class Variant:
                 z, aside = 0.8 * person + 0.6 * z, {"id": np.arange(n)}
             if self.tails:
                 z *= np.sqrt((self.tails - 2) / rng.chisquare(self.tails, (n, 1)))
-            if self.design == "strata":  # Sites differ in level and network, in other mixes.
-                site = rng.random(n) < 0.5
-                z, aside = z + np.outer(site, np.linspace(0, 1, p)), {"strata": site}
+            if self.design == "strata":  # Two sites that differ in level, in other mixes.
+                site = rng.random(n) < (0.1, 0.5)[group]
+                z, aside = z + np.outer(site, np.linspace(0, 1.5, p)), {"strata": site}
             if self.design == "covariates":
                 age, site = rng.normal(group, size=n), rng.integers(8, size=n)
                 z = z + 0.3 * age[:, None] + 0.1 * site[:, None] - 0.5

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._jit import kernel
-from netkin.kernels._random import new_stream, next_below, next_uniform
+from netkin.kernels._random import new_stream, next_below, next_uniform, next_word
 from netkin.kernels._types import Integers
+
+_U = np.uint64
 
 
 @kernel
@@ -30,12 +32,15 @@ def draw_splits(
                 split[row], split[n_first + row] = row + shift, row + n_first - shift
             continue
         # Selection sampling, as it leaves rows in memory order, which a shuffle does not.
-        taken = 0
+        needed, word = _U(n_first), _U(0)
         for row in range(n):
-            uniform, state = next_uniform(state)
-            chosen = int(uniform * (n - row)) < n_first - taken
-            split[np.uint64(taken if chosen else n_first + row - taken)] = row
-            taken += chosen
+            if row % 2:  # Each half of a random word decides one row.
+                word >>= _U(32)
+            else:
+                word, state = next_word(state)
+            chosen = ((word & _U(0xFFFFFFFF)) * _U(n - row)) >> _U(32) < needed
+            split[_U(n_first) - needed if chosen else _U(row) + needed] = row
+            needed -= _U(chosen)
 
 
 @kernel

@@ -23,9 +23,10 @@ from netkin.networks.scores import cumulative_shares, find_levels
 from netkin.networks.tables import Table, new_values, padded
 
 BLOCK = 32  # So many replicates in a row share one imputation.
-_MOST_IMPUTATIONS = 8
+_FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS = 3, 8
 _IMPUTED_CELLS = 2**22  # Larger tables get fewer imputations.
 _SETTLING, _MOST_SWEEPS = 6, 120  # The burn-in, in time constants and at most.
+_KEPT_BYTES = 2**26  # Recoded tables are kept for reuse, up to this.
 _RIDGE = 1e-3
 _HEAVIEST_TAILS, _NORMAL_TAILS = 5.0, 200.0  # As degrees of freedom.
 _STOCK = 2**13  # Random numbers, of which each draw takes a random stretch.
@@ -72,7 +73,7 @@ class LatentRows:
                 self._answers[group, start : start + len(tops)] = _answers_at(own[j], tops)
 
         self._sources = []
-        count = max(1, min(_IMPUTED_CELLS // columns.size, _MOST_IMPUTATIONS))
+        count = max(_FEWEST_IMPUTATIONS, min(_IMPUTED_CELLS // columns.size, _MOST_IMPUTATIONS))
         source = np.array(columns.T, dtype, order="C")
         for scores in _impute(margins, table.n_variables, paired, count, rng):
             for j in np.flatnonzero(~discrete & table.has_gaps):
@@ -88,13 +89,18 @@ class LatentRows:
         self._gaps[:, : gaps.shape[1]][gaps] = np.nan
         self._has_gaps = [bool(gaps.any(axis=1)[each].any()) for each in self._patterns]
         self._n_levels, self._n_variables = table.n_levels, table.n_variables
+        self._kept: dict[tuple[int, int], Vectors] = {}
 
     def table(self, group: int, replicate: int) -> Table:
         """All rows as `group` would have answered them, in one replicate's imputation."""
-        source = self._sources[replicate // BLOCK % len(self._sources)]
-        values = new_values(len(source), len(self._n_levels), source.dtype)
-        answers, patterns = self._answers[group], self._patterns[group]
-        recode(source, self._discrete, answers, patterns, self._gaps, values)
+        imputation = replicate // BLOCK % len(self._sources)
+        source, values = self._sources[imputation], self._kept.get((group, imputation))
+        if values is None:
+            values = new_values(len(source), len(self._n_levels), source.dtype)
+            answers, patterns = self._answers[group], self._patterns[group]
+            recode(source, self._discrete, answers, patterns, self._gaps, values)
+            if (len(self._kept) + 1) * values.nbytes <= _KEPT_BYTES:
+                self._kept[group, imputation] = values
         return Table(values, values, self._n_levels, self._n_variables, self._has_gaps[group])
 
 
