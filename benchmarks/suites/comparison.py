@@ -25,3 +25,15 @@ class PermutationMemory:
 
     def peakmem_compare(self, n_resamples):
         netkin.compare(self.x, self.y, n_resamples=n_resamples, rng=0)
+
+
+class ManyGroups:
+    params = (True, False)
+    param_names = ("early_stop",)
+
+    def setup(self, early_stop):
+        self.tables = dict(enumerate(survey_groups(12, (500, 700, 900, 1100), 0)))
+        netkin.compare_groups(self.tables, adjust="none", n_resamples=19)
+
+    def time_compare_groups(self, early_stop):
+        netkin.compare_groups(self.tables, early_stop=early_stop, rng=0, workers=1)

@@ -128,6 +128,13 @@ def test_a_mistake_gives_two_lines_at_most(survey, arguments, message, capsys, m
     assert len(printed.err.splitlines()) <= 2
 
 
+def test_a_row_of_totals_is_no_group(survey, capsys):
+    with open(survey, "a") as file:
+        file.write("Total,1,2,3,4,5\n")
+    assert main(["compare", survey, "--by", "age"]) == 1
+    assert "'Total' in 'age' have too few rows" in capsys.readouterr().err
+
+
 def test_a_missing_file(tmp_path, capsys):
     assert main(["compare", str(tmp_path / "none.csv"), "--by", "age"]) == 1
     assert "none.csv: No such file" in capsys.readouterr().err

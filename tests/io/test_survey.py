@@ -74,6 +74,7 @@ def test_typed_names_may_differ_in_case(read):
 
 
 def test_labels(read):
+    assert list(read(CLEAN.replace("x", "e\u0301", 1).replace("x", "\xe9"))) == ["y", "\xe9"]
     assert list(read(CLEAN.replace("x", "1.0").replace("y", "2"), groups=["1", "2"])) == ["1", "2"]
     assert list(read(CLEAN.replace("y", "NA"), groups=["x", "NA"])) == ["x", "NA"]
     assert list(read(CLEAN.replace("y", "X"), groups=["X", "x"])) == ["X", "x"]

@@ -99,4 +99,4 @@ def test_edges_and_nodes(draw, sizes, model):
         )
     held = ["edge", "node", "one edge, unadjusted"]
     rates = check(f"{model}, {draw.__name__}, {sizes}", outcomes, held)
-    assert not changed or rates["changed edge found"] > 0.3
+    assert min(sizes) < 2000 or rates["changed edge found"] > 0.9

@@ -145,7 +145,9 @@ class FamilyTally:
         """Count a batch of resamples, `(m, *observed.shape)`."""
         own = null.reshape(len(null), int(np.prod(self._shape))).take(self._order, axis=1)
         # Step-down: each test meets the largest value among itself and all weaker tests.
-        both = np.stack([own, np.maximum.accumulate(own, axis=1)])
+        both = np.empty((2, *own.shape))
+        both[0] = own
+        np.maximum.accumulate(own, axis=1, out=both[1])
         counts = is_extreme(self._ascending, both, "greater", self._tolerance).sum(axis=1)
         with self._lock:
             self._counts += counts

@@ -5,6 +5,7 @@ from argparse import Namespace
 from dataclasses import fields
 from typing import Any
 
+from netkin._core.errors import listing
 from netkin._core.options import as_count
 from netkin.cli import demo_survey, survey_json
 from netkin.cli.running import as_json, seed_of, shows_progress, with_seed
@@ -15,6 +16,7 @@ from netkin.networks import group_summary, summary
 from netkin.networks.comparison import compare
 from netkin.networks.groups import compare_groups
 
+_FEWEST_ROWS = 3
 _PASSED_ON = "model correlation missing repair gamma threshold refit rule paired null alpha"
 _FOR_MANY_GROUPS = ("statistic", "grouping", "clusters", "no_early_stop")
 
@@ -29,7 +31,13 @@ def compare_file(options: Namespace) -> str:
     """`netkin compare`."""
     given = vars(options) | {"check_codes": not options.no_code_check}
     selection = Selection(**{field.name: given[field.name] for field in fields(Selection)})
-    return _analyse(read_survey(options.file, selection), options, simulated=False)
+    survey = read_survey(options.file, selection)
+    if strays := [label for label, rows in survey.tables.items() if len(rows) < _FEWEST_ROWS]:
+        raise ValueError(
+            f"The groups {listing(strays)} in {options.by!r} have too few rows for a network. "
+            "Correct the labels if they are mistyped or a total, or choose others with --groups."
+        )
+    return _analyse(survey, options, simulated=False)
 
 
 def _analyse(survey: Survey, options: Namespace, simulated: bool) -> str:

@@ -1,6 +1,7 @@
 """Groups' answers from a survey file with one row per person."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -119,7 +120,7 @@ def _items(table: Any, taken: set[str], selection: Selection) -> list[str]:
 
 def tidy_label(cell: str) -> str:
     """Without stray spaces, and without the decimals that software adds to whole numbers."""
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", " ".join(cell.split()))
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", unicodedata.normalize("NFC", " ".join(cell.split())))
 
 
 def _labels(cells: Any) -> Any:

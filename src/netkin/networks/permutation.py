@@ -7,13 +7,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from netkin._core.arrays import for_kernel
 from netkin._core.limits import MAX_RESAMPLES
 from netkin._core.options import as_count, as_number
 from netkin._core.parallel import run_chunks
 from netkin._core.pvalues import PermutationTest as PermutationTest
 from netkin._core.pvalues import is_extreme, pvalues_from_counts
+from netkin.kernels._frobenius import paired_distances
 from netkin.kernels._types import Flags, Floats
-from netkin.networks.pairs import similarity
 from netkin.networks.resampling import Replicates, Resampler
 
 # Each statistic, and the direction in which it speaks against equal networks.
@@ -36,10 +37,13 @@ def is_directed(*weights: Floats) -> bool:
 
 def statistics(a: Floats, b: Floats, directed: bool) -> Floats:
     """`STATISTICS`, one a row, for two `(m, p, p)` stacks."""
+    m, p = a.shape[:2]
+    a, b = for_kernel(a.reshape(m, p * p)), for_kernel(b.reshape(m, p * p))
     entries_per_edge = 1.0 if directed else 2.0
-    strength = (np.abs(a) - np.abs(b)).sum(axis=(1, 2)) / entries_per_edge
-    largest = np.abs(a - b).max(axis=(1, 2))
-    return np.array([largest, np.abs(strength), similarity(a, b, workers=1)])
+    strength = (np.abs(a).sum(axis=1) - np.abs(b).sum(axis=1)) / entries_per_edge
+    distances, rows = np.empty(m), np.arange(m)
+    paired_distances(a, rows, b, rows, p, distances)
+    return np.array([np.abs(a - b).max(axis=1), np.abs(strength), 1.0 / (1.0 + distances)])
 
 
 @dataclass(frozen=True)
