@@ -29,7 +29,7 @@ def demo(options: Namespace) -> str:
 
 def compare_file(options: Namespace) -> str:
     """`netkin compare`."""
-    given = vars(options) | {"check_codes": not options.no_code_check}
+    given: dict[str, Any] = vars(options) | {"check_codes": not options.no_code_check}
     selection = Selection(**{field.name: given[field.name] for field in fields(Selection)})
     survey = read_survey(options.file, selection)
     if strays := [label for label, rows in survey.tables.items() if len(rows) < _FEWEST_ROWS]:
@@ -44,7 +44,7 @@ def _analyse(survey: Survey, options: Namespace, simulated: bool) -> str:
     many = len(survey.tables) > 2
     _check_options_fit(options, len(survey.tables))
     seed = seed_of(options)
-    settings = {name: getattr(options, name) for name in _PASSED_ON.split()} | {
+    settings: dict[str, Any] = {name: getattr(options, name) for name in _PASSED_ON.split()} | {
         "adjust": options.adjust or ("holm" if many else "max"),
         "standardize": not options.no_standardize,
         "id": survey.id,

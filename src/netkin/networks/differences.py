@@ -106,7 +106,7 @@ class EdgeTests(_Tests):
 
     def select(self, nodes: Iterable[str | int] | str | int) -> "EdgeTests":
         """The rows of the edges that touch any of `nodes`, unchanged."""
-        return self._take(_is_among(np.array([self.a, self.b]), nodes).any(axis=0))
+        return self._take(np.logical_or(*_is_among(np.array([self.a, self.b]), nodes)))
 
     def to_columns(self) -> dict[str, NDArray[Any]]:
         """The columns of `to_frame`, as arrays."""
