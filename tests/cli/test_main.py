@@ -2,6 +2,7 @@ import json
 import runpy
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -61,6 +62,46 @@ def test_many_groups_give_what_the_library_returns(tmp_path, capsys):
     report = capsys.readouterr().out
     for part in ("Omnibus", "false discovery rate", "(S)", "within north", "\n1: "):
         assert part in report
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options"),
+    [
+        ("--correlation spearman --adjust none", {"correlation": "spearman", "adjust": "none"}),
+        ("--correlation polychoric --repair", {"correlation": "polychoric", "repair": True}),
+        ("--model pcor --missing pairwise", {"model": "pcor", "missing": "pairwise"}),
+        ("--model ising --rule or", {"model": "ising", "rule": "or"}),
+        ("--id person --bootstrap 39", {"id": "person", "bootstrap": 39}),
+        ("--paired --no-standardize", {"paired": True, "standardize": False}),
+        ("--strata site --null permutation", {"strata": "site", "null": "permutation"}),
+        ("--covariates site age", {"covariates": ["site", "age"]}),
+    ],
+)
+def test_options_reach_the_library(tmp_path, capsys, arguments, options):
+    rng = np.random.default_rng(0)
+    design = {"person": np.arange(200), "site": ["n", "s"] * 100, "age": np.arange(200) % 40 + 20}
+    x, y = (
+        (rows[:200] > 3 if "ising" in arguments else rows[:200]).assign(
+            **{name: rng.permutation(design[name]) for name in design if name in arguments}
+        )
+        for rows in GROUPS[:2]
+    )
+    x["a"] = x.a.astype(float).where(x.index > 2)
+    pd.concat([x.assign(wave=1), y.assign(wave=2)]).to_csv(tmp_path / "waves.csv", index=False)
+    command = ["compare", str(tmp_path / "waves.csv"), "--by", "wave", *arguments.split()]
+    command += ["--seed", "0", "--resamples", "39"]
+    expected = netkin.compare(x, y, labels=["1", "2"], n_resamples=39, rng=0, **options)
+    assert main(command) == 0
+    assert capsys.readouterr().out.startswith(repr(expected))
+    assert main([*command, "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed["pairs"][0]["chance_similarity"] == pytest.approx(expected.chance_similarity)
+    assert len(printed["groups"]["2"].get("intervals", ())) == 10 * ("bootstrap" in options)
+
+
+def test_details_list_every_edge(capsys):
+    assert main(["demo", "--details", "--resamples", "19"]) == 0
+    assert "\nlonely, bored " in capsys.readouterr().out
 
 
 def test_the_printed_seed_repeats_the_report(survey, capsys):

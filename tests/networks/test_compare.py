@@ -52,7 +52,8 @@ def z_scores(rows):
 def test_null_distribution_matches_a_plain_loop(drawn, standardize, paired):
     small, large = Y, 2 * X[: len(Y) if paired else None] + 1
     x, y = (small, large) if paired else (large, small)
-    result = netkin.compare(x, y, n_resamples=21, standardize=standardize, paired=paired, rng=0)
+    options = {"standardize": standardize, "paired": paired, "null": "permutation"}
+    result = netkin.compare(x, y, n_resamples=21, rng=0, **options)
     observed = [test.statistic for test in result.tests.values()]
     assert_allclose(observed, naive_statistics(x, y), atol=1e-7)
     pooled = np.vstack([z_scores(each) if standardize else each for each in (small, large)])
@@ -65,7 +66,9 @@ def test_a_constant_column_is_isolated_and_counted(drawn, standardize):
     small, large = Y.copy(), X.copy()
     for rows in (small, large):
         rows[:, 2] = np.arange(len(rows)) == 0
-    result = netkin.compare(small, large, n_resamples=40, standardize=standardize, rng=0)
+    result = netkin.compare(
+        small, large, n_resamples=40, standardize=standardize, null="permutation", rng=0
+    )
     answers = np.vstack([small, large])
     pooled = np.vstack([z_scores(small), z_scores(large)]) if standardize else answers
     count = 0
@@ -121,6 +124,35 @@ def test_the_seed_decides_the_permutations():
     first, again, other = (netkin.compare(X, Y, n_resamples=20, rng=seed) for seed in (1, 1, 2))
     assert_array_equal(nulls(first), nulls(again))
     assert not np.allclose(nulls(first), nulls(other))
+
+
+def test_bootstrap_intervals_are_each_groups_and_change_no_pvalue():
+    plain, result = (netkin.compare(X, Y, n_resamples=39, bootstrap=n, rng=0) for n in (None, 99))
+    assert_array_equal(nulls(result), nulls(plain))
+    assert plain.intervals is None
+    assert_array_equal(
+        result.intervals[0].low, netkin.bootstrap_edges(X, n_resamples=99, rng=0).low
+    )
+    assert result.intervals[1].network.n == len(Y)
+    assert repr(result).count("95% bootstrap intervals from 99 resamples") == 2
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"correlation": "spearman"}, {"correlation": "polychoric"}, {"paired": True}]
+)
+def test_the_corrected_similarity_follows_the_options(options):
+    result = netkin.compare(X[:150], Y, n_resamples=1, **options)
+    assert vars(result.corrected) == vars(netkin.corrected_similarity(X[:150], Y, **options))
+    assert f"{result.corrected.low:.3f} to" in repr(result)
+
+
+def test_the_report_says_why_there_is_no_corrected_similarity():
+    for result in (
+        netkin.compare(X, Y[:30], n_resamples=1),
+        netkin.compare(X > 3, Y > 3, model="ising", n_resamples=1),
+    ):
+        assert result.corrected is None
+        assert f"No corrected sF: {result.corrected_reason}" in " ".join(repr(result).split())
 
 
 def test_columns_are_matched_by_name():

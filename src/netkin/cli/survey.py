@@ -50,6 +50,7 @@ def _analyse(survey: Survey, options: Namespace, simulated: bool) -> str:
         "id": survey.id,
         "strata": survey.strata,
         "covariates": survey.covariates,
+        "bootstrap": options.bootstrap,
     }
     running: dict[str, Any] = {
         "n_resamples": options.resamples,

@@ -62,6 +62,14 @@ def _add_analysis_options(parser: argparse.ArgumentParser) -> None:
     add("--threshold", action="store_true", help="drop small edges, as qgraph's option does")
     add("--refit", action="store_true", help="estimate the chosen edges without a penalty")
     add_choice("--rule", "and or", "whether an Ising edge needs both of its regressions")
+    add(
+        "--bootstrap",
+        type=at_least(1),
+        nargs="?",
+        const=1000,
+        metavar="N",
+        help="give each group's edges an interval, from N resamples (1000)",
+    )
 
     add = parser.add_argument_group("tests").add_argument
     add("--resamples", type=at_least(1), metavar="N", help="default: 999, or what --adjust needs")
@@ -71,7 +79,7 @@ def _add_analysis_options(parser: argparse.ArgumentParser) -> None:
         help="over two groups' edges and nodes (max), or over many groups' pairs (holm)",
     )
     add("--alpha", type=float, default=0.05, help="the significance level (0.05)")
-    add_choice("--null", "auto permutation model", "model: a shared network, own thresholds")
+    add_choice("--null", "auto permutation latent model", "how groups with one network are drawn")
     add("--no-standardize", action="store_true", help="permute raw rows, as NCT does")
     add("--details", action="store_true", help="two groups: list every edge and node")
     add(

@@ -47,6 +47,8 @@ def _document(
         label: {"n": network.n, "dropped": network.n_dropped, "edges": network.n_edges}
         for label, network in zip(result.labels, result.networks, strict=True)
     }
+    for label, found in zip(result.labels, result.intervals or (), strict=False):
+        groups[label]["intervals"] = found.to_frame().to_dict("records")
     used = {
         "resamples": result.n_resamples,
         "paired": result.method.paired,

@@ -13,9 +13,11 @@ from netkin._core.options import as_choice, as_count, as_generator
 from netkin._core.pvalues import ADJUSTMENTS, PermutationTest, permutation_test
 from netkin.kernels._types import Floats
 from netkin.networks import summary
+from netkin.networks.bootstrap import EdgeIntervals
 from netkin.networks.design import checked_groups
 from netkin.networks.differences import DifferenceTally, EdgeTests, NodeTests
-from netkin.networks.estimation import Estimator, Network
+from netkin.networks.estimator import Estimator
+from netkin.networks.network import Network
 from netkin.networks.permutation import (
     STATISTICS,
     TIE_TOLERANCE,
@@ -49,6 +51,8 @@ class Comparison(PairEffects):
         global strength, NCT's S) and "similarity" (sF).
     edges, nodes
         Where the networks differ: `EdgeTests` and `NodeTests`.
+    intervals
+        With `bootstrap`, what `bootstrap_edges` gives for each group.
     n_resamples
         The number of resamples.
     n_constant
@@ -65,6 +69,7 @@ class Comparison(PairEffects):
     tests: dict[str, PermutationTest]
     edges: EdgeTests
     nodes: NodeTests
+    intervals: tuple[EdgeIntervals, ...] | None
     method: Method
     alpha: float
 
@@ -99,6 +104,7 @@ def compare(
     n_resamples: int | None = None,
     adjust: str = "max",
     alpha: float = 0.05,
+    bootstrap: int | None = None,
     labels: Sequence[str] | None = None,
     paired: bool = False,
     id: Any = None,
@@ -137,6 +143,8 @@ def compare(
         maximum statistic), "holm", "bonferroni", "fdr" or "none".
     alpha
         The level at which the report judges, and which adjusted p-values must be able to reach.
+    bootstrap
+        The number of bootstrap samples for 95% intervals around each group's edges, if any.
     labels
         The two groups' names, for the report and for messages.
     paired
@@ -151,8 +159,9 @@ def compare(
         Standardise each group's columns before pooling. Without it, as in NCT, groups with
         the same network but different means or spreads are often found to differ.
     null
-        "permutation" of rows, or "model": draws from one shared network with each group's own
-        thresholds, for ordinal and binary data. "auto" takes the one that holds its level.
+        How groups with one network are drawn: a plain "permutation" of rows; "latent", which
+        keeps each group's thresholds and gaps; or "model", which keeps an Ising network's
+        thresholds. "auto" takes the one that suits the data; see docs/data.md.
     model, correlation, missing, repair, gamma, threshold, refit, n_penalties, penalty_ratio, rule
         As for `estimate`.
     rng
@@ -200,9 +209,9 @@ def compare(
         standardize=standardize,
         null=null,
     )
-    study = Study(names, groups, estimator)
+    study = Study(names, groups, estimator, workers)
     first, second = study.networks
-    tally = DifferenceTally(first.weights, second.weights, first.nodes)
+    tally = DifferenceTally(first, second)
     if n_resamples is not None and adjust in ("max", "none"):  # Few only make p-values coarse.
         n_resamples = as_count("n_resamples", n_resamples, 1, MAX_RESAMPLES)
     else:
@@ -212,6 +221,7 @@ def compare(
         tally.add(draws)
         return statistics(draws.weights[0], draws.weights[1], study.directed)
 
+    intervals = study.bootstrap(bootstrap, generator, progress)
     resampler = study.resampler([0, 1], generator)
     drawn = extend_null(
         empty_null(), n_resamples, resampler, measure, workers=workers, progress=progress
@@ -226,11 +236,12 @@ def compare(
         },
         edges=tally.edge_tests(adjust),
         nodes=tally.node_tests(adjust),
+        intervals=intervals,
         method=study.method(resampler),
         alpha=alpha,
     )
     if drawn.n_failed:
-        warn(summary.failure_note(drawn.n_failed, n_resamples), ConvergenceWarning)
+        warn(summary.failure_note(drawn.n_failed, n_resamples, result.method), ConvergenceWarning)
     return result
 
 

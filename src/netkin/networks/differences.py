@@ -7,13 +7,13 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin._core.arrays import Names
 from netkin._core.errors import listing
 from netkin._core.frames import as_frame
 from netkin._core.pvalues import FamilyTally, pvalue_text
 from netkin._core.text import printable, table
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.networks.permutation import TIE_TOLERANCE, is_directed
+from netkin.networks.network import Network
+from netkin.networks.permutation import TIE_TOLERANCE
 from netkin.networks.resampling import Replicates
 
 Labels: TypeAlias = NDArray[Any]  # Nodes' names, or their positions if they have none.
@@ -163,13 +163,13 @@ def _is_among(labels: Labels, nodes: Iterable[str | int] | str | int) -> Flags:
 class DifferenceTally:
     """Counts, for every edge and node, the resamples that differ as much as two networks do."""
 
-    def __init__(self, first: Floats, second: Floats, nodes: Names | None) -> None:
-        self._observed = np.array([first, second])
-        p = len(first)
-        self._labels = np.array(nodes) if nodes else np.arange(p)
-        self.directed = is_directed(first, second)
+    def __init__(self, first: Network, second: Network) -> None:
+        self._observed = np.array([first.weights, second.weights])
+        p = len(first.weights)
+        self._labels = np.array(first.nodes) if first.nodes else np.arange(p)
+        self.directed = first.directed or second.directed
         is_edge = ~np.eye(p, dtype=bool) if self.directed else ~np.tri(p, dtype=bool)
-        np.fill_diagonal(is_edge, first.diagonal().any() or second.diagonal().any())
+        np.fill_diagonal(is_edge, self._observed.diagonal(0, 1, 2).any())
         self._entries = np.flatnonzero(is_edge)
         self._edge_tally = FamilyTally(_gaps(self._edges(self._observed)), TIE_TOLERANCE)
         self._node_tally = FamilyTally(_gaps(self._measures(self._observed)), TIE_TOLERANCE)

@@ -16,8 +16,9 @@ from netkin._core.pvalues import PermutationTest, pvalue_text
 from netkin._core.text import printable, table
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.networks import group_summary, summary
+from netkin.networks.bootstrap import EdgeIntervals
 from netkin.networks.clusters import Clusters, cluster_groups
-from netkin.networks.estimation import Network
+from netkin.networks.network import Network
 from netkin.networks.permutation import reaches
 from netkin.networks.splitting import in_order, label_text
 from netkin.networks.study import Method, PairEffects
@@ -92,6 +93,8 @@ class GroupComparison:
         The test behind `pvalues`, their adjustment, and the level behind `different`.
     grouping
         Each group's part of the grouping, if one was given.
+    intervals
+        With `bootstrap`, what `bootstrap_edges` gives for each group.
     method
         How the networks were estimated and resampled.
     """
@@ -104,6 +107,7 @@ class GroupComparison:
     adjust: str
     alpha: float
     grouping: dict[str, str] | None
+    intervals: tuple[EdgeIntervals, ...] | None
     method: Method
 
     @property
@@ -141,7 +145,8 @@ class GroupComparison:
         """What a reader must know to interpret the numbers."""
         found = summary.notes(self.labels, self.networks, self.method, self.pairs)
         if n_failed := int(np.isnan(self.omnibus.null_distribution).sum()):
-            found.append(f"Omnibus test: {summary.failure_note(n_failed, self.n_resamples)}")
+            failures = summary.failure_note(n_failed, self.n_resamples, self.method)
+            found.append(f"Omnibus test: {failures}")
         return found
 
     def pair(self, a: Any, b: Any) -> GroupPair:

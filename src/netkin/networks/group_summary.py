@@ -38,6 +38,7 @@ def report(result: "GroupComparison", n_clusters: int | None = None) -> str:
         ),
         *([repr(result.summarize())] if result.grouping else []),
         repr(result.clusters(n_clusters)),
+        *summary.intervals(result.labels, result.intervals),
         *map(wrap, _interpretation(result)),
         *(wrap(f"Note: {note}") for note in result.notes),
     ]

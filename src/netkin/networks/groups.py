@@ -13,7 +13,7 @@ from netkin._core.parallel import count_workers, progress_bar
 from netkin._core.pvalues import ADJUSTMENTS, PermutationTest, adjust_pvalues, permutation_test
 from netkin.kernels._types import Floats
 from netkin.networks.design import checked_groups
-from netkin.networks.estimation import Estimator
+from netkin.networks.estimator import Estimator
 from netkin.networks.group_results import GroupComparison, GroupPair, as_grouping
 from netkin.networks.permutation import (
     ENOUGH_EXTREMES,
@@ -48,6 +48,7 @@ def compare_groups(
     alpha: float = 0.05,
     n_resamples: int | None = None,
     early_stop: bool = True,
+    bootstrap: int | None = None,
     paired: bool = False,
     id: Any = None,
     strata: Any = None,
@@ -85,7 +86,7 @@ def compare_groups(
         least 999. A number too small ever to reject is refused.
     early_stop
         Stop a pair once 50 permutations were as extreme as it is. Its p-value stays valid.
-    paired, id, strata, covariates, standardize, null, rng, workers, progress
+    bootstrap, paired, id, strata, covariates, standardize, null, rng, workers, progress
         As for `compare`.
     **estimation
         The options of `estimate`, such as `model`, `correlation` and `missing`.
@@ -123,7 +124,8 @@ def compare_groups(
         standardize=standardize,
         null=null,
     )
-    study = Study(labels, checked, estimator)
+    study = Study(labels, checked, estimator, workers)
+    intervals = study.bootstrap(bootstrap, generator, progress)
 
     # The bar counts fits: k for each resample of the omnibus test, and two for a pair's.
     with progress_bar(n_resamples * (k + 2 * len(pairs)), progress) as show:
@@ -142,11 +144,13 @@ def compare_groups(
         adjust=adjust,
         alpha=alpha,
         grouping=grouping,
+        intervals=intervals,
         method=study.method(resampler),
     )
     runs: list[Null | GroupPair] = [omnibus_null, *result.pairs]
     if n_failed := sum(each.n_failed for each in runs):
-        warn(failure_note(n_failed, sum(each.n_resamples for each in runs)), ConvergenceWarning)
+        total = sum(each.n_resamples for each in runs)
+        warn(failure_note(n_failed, total, result.method), ConvergenceWarning)
     return result
 
 

@@ -27,14 +27,6 @@ ENOUGH_EXTREMES = 50  # A p-value from this many extreme values has a relative e
 Measure: TypeAlias = Callable[[Replicates], Floats]
 
 
-def is_directed(*weights: Floats) -> bool:
-    """Whether any of these networks has an asymmetry beyond rounding, or a self-loop."""
-    return any(
-        np.abs(each - each.T).max() > 1e-9 * np.abs(each).max() or each.diagonal().any()
-        for each in weights
-    )
-
-
 def statistics(a: Floats, b: Floats, directed: bool) -> Floats:
     """`STATISTICS`, one a row, for two `(m, p, p)` stacks."""
     m, p = a.shape[:2]

@@ -1,5 +1,6 @@
 """What a comparison of two groups shares with one of many: the fits, and each pair's effects."""
 
+import copy
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from netkin._core.arrays import Names
-from netkin._core.options import as_key
+from netkin._core.options import as_count, as_key
 from netkin._core.stacks import as_stack
 from netkin.kernels._types import Floats
+from netkin.networks.bootstrap import EdgeIntervals, bootstrap_sample
 from netkin.networks.corrected import (
     MODEL_REASONS,
     CorrectedSimilarity,
@@ -18,9 +20,9 @@ from netkin.networks.corrected import (
     group_edges,
 )
 from netkin.networks.design import Groups
-from netkin.networks.estimation import Estimator
+from netkin.networks.estimator import Estimator
 from netkin.networks.pairs import correlate_edges
-from netkin.networks.permutation import STATISTICS, Null, is_directed, statistics
+from netkin.networks.permutation import STATISTICS, Null, statistics
 from netkin.networks.resampling import Resampler
 
 
@@ -30,7 +32,7 @@ class Method:
 
     Attributes
     ----------
-    model, correlation, missing, gamma
+    model, correlation, missing, repair, gamma
         As for `estimate`; a function of the user's is the model "custom". `gamma` is None for a
         model without a penalty.
     paired, standardized, null, description
@@ -42,6 +44,7 @@ class Method:
     model: str
     correlation: str
     missing: str
+    repair: bool
     gamma: float | None
     paired: bool
     standardized: bool
@@ -69,16 +72,38 @@ class PairEffects:
 class Study:
     """Groups' networks, each estimated once however many pairs it is in."""
 
-    def __init__(self, labels: Names, groups: Groups, estimator: Estimator) -> None:
+    def __init__(
+        self, labels: Names, groups: Groups, estimator: Estimator, workers: int | None
+    ) -> None:
+        self._workers = workers
         self.labels, self._groups, self._estimator = labels, groups, estimator
         self.networks = tuple(estimator.fit(sample) for sample in groups.samples)
         self.weights = np.array([network.weights for network in self.networks])
-        self.directed = is_directed(*self.weights)
+        self.directed = any(network.directed for network in self.networks)
         self._influences = [self._influence(index) for index in range(len(labels))]
 
     def resampler(self, indices: list[int], rng: np.random.Generator) -> Resampler:
         """Draws these groups' networks as they would be if the groups had one network."""
         return Resampler(self._groups.select(indices), self._estimator, as_key(rng))
+
+    def bootstrap(
+        self, n_resamples: int | None, rng: np.random.Generator, progress: bool
+    ) -> tuple[EdgeIntervals, ...] | None:
+        """Each group's edge intervals, if any resamples are asked for."""
+        if n_resamples is None:
+            return None
+        own_rng = copy.deepcopy(rng)  # Asking for intervals must not change the p-values.
+        return tuple(
+            bootstrap_sample(
+                sample,
+                self._estimator,
+                n_resamples=as_count("bootstrap", n_resamples, 1),
+                rng=own_rng,
+                workers=self._workers,
+                progress=progress,
+            )
+            for sample in self._groups.samples
+        )
 
     def method(self, resampler: Resampler) -> Method:
         """The settings, for a report."""
@@ -87,6 +112,7 @@ class Study:
             estimator.model,
             estimator.correlation,
             estimator.missing,
+            estimator.repair,
             estimator.settings.gamma if estimator.model in ("glasso", "ising") else None,
             groups.paired,
             groups.standardize,
@@ -125,4 +151,4 @@ class Study:
     def _influence(self, index: int) -> GroupEdges | str:
         if self._estimator.model in MODEL_REASONS:
             return MODEL_REASONS[self._estimator.model]
-        return group_edges(self._groups.samples[index])
+        return group_edges(self._groups.samples[index], self._estimator.correlation, self._workers)

@@ -9,9 +9,10 @@ import numpy as np
 from netkin._core.errors import listing
 from netkin._core.pvalues import pvalue_text
 from netkin._core.text import printable, table, wrap
+from netkin.networks.bootstrap import EdgeIntervals
 from netkin.networks.differences import EdgeTests, NodeTests
-from netkin.networks.estimation import Network
 from netkin.networks.interpretation import interpret
+from netkin.networks.network import Network
 from netkin.networks.permutation import reaches
 from netkin.networks.study import Method, PairEffects
 
@@ -59,6 +60,7 @@ def report(result: "Comparison", details: bool = False) -> str:
         _differing(result.edges, "edges", result, details),
         *_spread(result.edges, result.labels),
         _differing(result.nodes, "node measures", result, details),
+        *intervals(result.labels, result.intervals),
         *map(wrap, interpretation(result)),
         *(wrap(f"Note: {note}") for note in result.notes),
     ]
@@ -84,6 +86,11 @@ def groups_table(labels: Sequence[str], networks: Sequence[Network]) -> str:
         for label, each in zip(labels, networks, strict=True)
     ]
     return table([["Group", "n", "Rows dropped", "Edges"], *rows])
+
+
+def intervals(labels: Sequence[str], found: Sequence[EdgeIntervals] | None) -> list[str]:
+    """Each group's strongest edges with their bootstrap intervals, if there are any."""
+    return [f"{printable(label)}: {each}" for label, each in zip(labels, found or (), strict=False)]
 
 
 def number_text(value: float) -> str:
@@ -143,7 +150,7 @@ def interpretation(result: "Comparison") -> list[str]:
         similarity=result.similarity,
         edge_correlation=result.edge_correlation,
         pvalue=result.tests["similarity"].pvalue,
-        sizes=(first.n, second.n),
+        sizes=(round(first.n), round(second.n)),
         n_nodes=len(first.weights),
         density=(first.n_edges + second.n_edges) / (2 * len(result.edges)),
         corrected=result.corrected,
@@ -164,6 +171,16 @@ def notes(
     if reasons:
         some = f" for {len(reasons):,} pairs; in the first" * (len(reasons) < len(pairs))
         found.append(f"No corrected sF{some}: {reasons[0]}")
+    repaired = {
+        label: each.repaired
+        for label, each in zip(labels, networks, strict=True)
+        if each.repaired is not None
+    }
+    if repaired:
+        found.append(
+            f"The correlations of {listing(repaired)} were not positive definite (smallest "
+            f"eigenvalue {min(repaired.values()):.3g}), and were replaced by the nearest that are."
+        )
     empty = [label for label, each in zip(labels, networks, strict=True) if each.n_edges == 0]
     if empty:
         found.append(f"No edges were found in {listing(empty)}; sF then says little.")
@@ -175,7 +192,7 @@ def notes(
             "It had no edges in that group, and the resample was kept."
         )
     if n_failed := sum(pair.n_failed for pair in pairs):
-        found.append(failure_note(n_failed, sum(pair.n_resamples for pair in pairs)))
+        found.append(failure_note(n_failed, sum(pair.n_resamples for pair in pairs), method))
     sizes = [network.n for network in networks]
     if max(sizes) >= _UNEQUAL_SIZES * min(sizes) and method.model in ("glasso", "ising"):
         found.append(
@@ -185,10 +202,12 @@ def notes(
     return found
 
 
-def failure_note(n_failed: int, n_resamples: int) -> str:
+def failure_note(n_failed: int, n_resamples: int, method: Method) -> str:
     """Say how many resamples failed, and what was done with them."""
+    is_by_pairs = method.correlation == "polychoric" or method.missing == "pairwise"
+    can_repair = is_by_pairs and method.model == "glasso" and not method.repair
     return (
         f"In {n_failed:,} of {n_resamples:,} resamples a network could not be estimated (a "
         "matrix that is not positive definite, or a solver's cap on steps). They count as "
         "extreme, which can only raise the p-values."
-    )
+    ) + " The repair option keeps those whose matrix is not positive definite." * can_repair
