@@ -31,3 +31,22 @@ class Thresholds:
 
     def time_connected(self, n):
         graph.threshold(self.stack, connected=True, workers=1)
+
+
+class AcrossSizes:
+    def setup(self):
+        self.a, self.b = (graph.watts_strogatz(n, 10, 0.1, rng=0) for n in (200, 66))
+        self.time_compare()
+        graph.normalize(self.b, n_surrogates=2)
+
+    def time_normalize(self):
+        graph.normalize(self.a, method="range", n_surrogates=200, rng=0, workers=1)
+
+    def time_dependence(self):
+        graph.dependence(self.a, rng=0, workers=1)
+
+    def time_baseline_test(self):
+        graph.baseline_test(self.a, self.b, rng=0, workers=1)
+
+    def time_compare(self):
+        graph.compare(self.a, self.b, rng=0, workers=1)

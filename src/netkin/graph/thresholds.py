@@ -178,7 +178,7 @@ class _Job:
         self, take: Callable[[int, Edges], None], plan: Callable[[int], None] | None = None
     ) -> None:
         """Give `take` each block's first index and edges, and `plan` their number beforehand."""
-        step = max(1, _BLOCK_ENTRIES // self.matrices.width)
+        step = max(1, _BLOCK_ENTRIES // (self.matrices.width * self.n_levels))
         negative = self._request.negative
 
         def task(start: int, stop: int, _: Flags) -> None:
@@ -222,7 +222,7 @@ def _run(
 def _to_array(job: _Job) -> Floats:
     n, count = job.matrices.n_nodes, math.prod(job.stack_shape)
     check_result_size(count * n * n, "Work in blocks, or pass a Graph, which gives a Graph.")
-    out = np.zeros((count, n, n))
+    out = np.empty((count, n, n))
 
     def take(first: int, edges: Edges) -> None:
         part = out[first * job.n_levels :][: len(edges[0]) - 1]

@@ -12,6 +12,7 @@ from netkin.kernels.graph._thresholds import count_at_least
 _U = np.uint64  # An unsigned index spares each lookup a test for negative ones.
 _STRIPE = 8  # Columns read together: one cache line of each row.
 _SAMPLE = 256
+_LARGEST_CACHED = 300
 _ROUNDING = 1e-6  # Of an entry, so whatever passes here is symmetric to `Graph` too.
 
 
@@ -36,6 +37,8 @@ def shortlist(
     sample, lengths = np.empty(_SAMPLE), np.empty(len(matrices), np.int64)
     longest = 1
     for g in range(len(matrices)):
+        if n <= _LARGEST_CACHED:
+            sample[0] = _fetch(matrices[g])  # Stored only so that the reading is not dropped.
         lowest = floor
         if wanted >= 0:
             lowest = _guess_floor(matrices[g], absolute, wanted / weights.shape[1], sample)
@@ -52,6 +55,15 @@ def shortlist(
         for k in range(lengths[g], longest):
             weights[g, k], sources[g, k], targets[g, k] = 0.0, 0, 0
     return longest
+
+
+@step
+def _fetch(matrix: Floats) -> float:
+    """Bring a matrix into the cache. Memory is several times faster in order than by columns."""
+    total = 0.0
+    for k in range(0, matrix.size, _STRIPE):
+        total += matrix.flat[k]
+    return total
 
 
 @step

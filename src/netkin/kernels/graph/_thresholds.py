@@ -80,9 +80,11 @@ def _choose(scores: Floats, cutoff: float, count: int, chosen: Nodes) -> None:
 def write_edges(
     offsets: Integers, sources: Nodes, targets: Nodes, weights: Floats, directed: bool, out: Floats
 ) -> None:
-    """Put edge lists into a stack of zeros."""
+    """Fill a stack from edge lists. Clearing each matrix here leaves it in the cache."""
     for g in range(len(out)):
         matrix = out[g]
+        for k in range(matrix.size):
+            matrix.flat[k] = 0.0
         for edge in range(_U(offsets[g]), _U(offsets[g + 1])):
             weight = weights[edge] if len(weights) else 1.0
             matrix[sources[edge], targets[edge]] = weight
