@@ -164,6 +164,13 @@ def test_weights_that_only_one_graph_has_just_choose_its_edges():
     assert any("Only one graph has weights" in note for note in result.notes)
 
 
+def test_a_match_that_leaves_too_few_edges_does_not_stop_the_comparison():
+    result = graph.compare(small_world(12, 6, 0.2), small_world(200, 6, 0.2), n_draws=40, rng=0)
+    undefined = result.to_frame().query("a != a and method != 'range'")
+    assert undefined[["measure", "method"]].to_numpy().tolist() == [["small_world", "matched"]]
+    assert "Thinned to 2 edges, a is too sparse" in " ".join(result.notes)
+
+
 def test_the_result_prints_and_converts_with_undefined_values():
     complete = np.ones((8, 8))
     result = graph.compare(complete, complete, labels=("left", "\x1b[2J"), n_draws=40, rng=0)

@@ -114,6 +114,7 @@ def test_removing_nodes_gives_induced_subgraphs_at_any_workers():
     found = graph.dependence(np.ones((20, 20)), "density", on="size", rng=0)
     assert found.n_nodes.tolist() == list(range(20, 5, -2))
     assert found.to_frame()["mean"].tolist() == [1] * 8
+    assert graph.dependence(graph.ring_lattice(20, 2), on="size", rng=0).n_nodes.min() == 16
     g = graph.watts_strogatz(100, 10, 0.2, rng=0)
     for on in ("size", "degree"):
         one, two = (graph.dependence(g, on=on, rng=0, workers=w) for w in (1, 2))

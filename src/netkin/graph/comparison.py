@@ -1,7 +1,7 @@
 """Two graphs of any sizes, compared in every way that allows for size and density."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from netkin._core.options import as_choice
 from netkin._core.text import printable, table, wrap
 from netkin.graph.baseline import BaselineTest, run_baseline_test
 from netkin.graph.cutoffs import nearest_count
-from netkin.graph.draws import SMALL_WORLD, Gauge, Simulation, two_graphs
+from netkin.graph.draws import SMALL_WORLD, Gauge, Simulation, TooSparseError, two_graphs
 from netkin.graph.normalization import RANDOM_NULLS, WHY_UNDEFINED, normalized
 from netkin.graph.nulls import surrogate_measures
 from netkin.graph.packed import Graph
@@ -290,9 +290,18 @@ class _Side:
                 "graph more random and lowers its clustering. Weights would allow a better choice."
             )
         sampler = fewer_edges(graph, graph.edge_list(), count, simulation.generator, strengths)
-        sample = draw_all(sampler, (), 1)
-        sample.name = f"{graph.name}, thinned to {count:,} edges,"
-        gauge = self.gauge.calibrated(sample, self.n_draws, simulation)
+        thinned = f"Thinned to {count:,} edges, {printable(graph.name)}"
+        if count < graph.n_nodes:
+            self.notes.append(
+                f"{thinned} has fewer edges than nodes, so its matched values say little. "
+                "Matching by degree instead may keep more."
+            )
+        try:
+            gauge = self.gauge.calibrated(draw_all(sampler, (), 1), self.n_draws, simulation)
+        except TooSparseError:
+            gauge = replace(self.gauge, scale=math.nan)
+            if SMALL_WORLD in gauge.names:
+                self.notes.append(f"{thinned} is too sparse for a small-world index.")
         found = simulation.read(gauge, sampler, self.n_draws if is_random else 1, graph.name)
         return {name: float(found[name].mean()) for name in gauge.names}
 

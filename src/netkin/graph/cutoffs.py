@@ -157,7 +157,9 @@ def by_pvalue(matrices: Candidates, alphas: Floats, pvalues: Any) -> Rule:
         ):
             faulty = (usable & ~fine).any(axis=1)
             if faulty.any():
-                raise ValueError(f"{given.label(block.first + int(faulty.argmax()))} must {demand}.")
+                raise ValueError(
+                    f"{given.label(block.first + int(faulty.argmax()))} must {demand}."
+                )
         return _all_reaching(np.where(usable, -found, -np.inf), -alphas)
 
     return Rule(cut)

@@ -24,6 +24,10 @@ _PARTS = ("clustering", "path_length")
 Values: TypeAlias = dict[str, Floats]  # By measure, with one number for each graph.
 
 
+class TooSparseError(ValueError):
+    """The small-world index has no value."""
+
+
 def one_graph(value: Any, name: str, directed: bool | None, weighted: bool) -> Graph:
     """Check an argument that must be a single graph with edges."""
     given = as_graph(value, name, directed)
@@ -112,7 +116,7 @@ class Gauge:
         found = simulation.read(parts, shuffled, n_surrogates, graph.name)
         clustering, path_length = (found[part].mean() for part in _PARTS)
         if not clustering:
-            raise ValueError(
+            raise TooSparseError(
                 f"{graph.name} is too sparse for a small-world index: none of its shuffled copies "
                 "has a triangle. Keep more edges, or use other measures and another baseline."
             )
@@ -131,7 +135,7 @@ class Gauge:
             if not np.isfinite(values).all():
                 raise ValueError(
                     f"The measure {name!r} is not finite for {source}. Use one that is defined "
-                    "for all such graphs, disconnected ones too, such as 'efficiency'."
+                    "for all such graphs, however few their edges, such as 'efficiency'."
                 )
         if self.has_index:
             found[self.key(SMALL_WORLD)] = self.scale * self.index(found)

@@ -152,7 +152,7 @@ def normalized(random: SurrogateMeasures, lattice: SurrogateMeasures | None) -> 
             if lattice:
                 top, top_error = _mean_and_error(lattice, name)
                 span = np.abs(top - mean)
-                value = (observed - mean) / (top - mean)
+                value = (observed - mean) / (top - mean) + 0.0  # Never -0.
                 noise = _ERRORS_TO_TELL_APART * np.hypot(error, top_error)
                 defined = span > noise + _ROUNDING * np.abs(mean)
                 error = np.hypot((1 - value) * error, value * top_error) / span

@@ -21,6 +21,7 @@ from netkin.kernels.graph._copies import EdgeLists
 from netkin.kernels.graph._packed import Nodes
 
 _DEFAULT_SHARES = np.linspace(1, 0.3, 8)
+_FEWEST_EDGES = 10  # On average, or some samples of nodes would have none.
 _AVERAGE_DEGREE = "average degree of the sample"
 _SECONDS_PER_EDGE = 2e-8
 _BIAS = {
@@ -105,7 +106,7 @@ def dependence(
         "degree" removes edges; "size" removes nodes, with their edges.
     levels
         The average degrees, or numbers of nodes, to go down to. By default, from 100% to 30% of
-        the graph's own in steps of 10%.
+        the graph's own in steps of 10%, but no size at which under 10 edges are expected.
     n_draws
         Samples at each level.
     weighted, directed, rng, workers, progress
@@ -127,6 +128,8 @@ def dependence(
     fewest = 1 if on == "degree" else 2
     if levels is None:
         counts = np.unique(nearest_count(_DEFAULT_SHARES * whole).clip(fewest))[::-1]
+        if on == "size":
+            counts = counts[given.n_edges * (counts / n) ** 2 >= min(_FEWEST_EDGES, given.n_edges)]
     else:
         counts = nearest_count(as_levels("levels", levels, own_level).ravel() * whole / own_level)
     if counts.min() < fewest:
