@@ -1,0 +1,1 @@
+"""The experiments of Ulitzsch, Khanna, Rhemtulla and Domingue on the similarity sF."""
