@@ -116,7 +116,9 @@ class Dispatcher:
             self._suspects.extendleft([spans[len(spans) // 2 :], spans[: len(spans) // 2]])
         elif first.size > self._step:
             middle = first.start + first.size // self._step // 2 * self._step
-            self._suspects.extendleft([[first._replace(start=middle)], [first._replace(stop=middle)]])
+            self._suspects.extendleft(
+                [[first._replace(start=middle)], [first._replace(stop=middle)]]
+            )
         else:
             self._deaths[first.key] += 1
             self._fail(first, _DIED)
