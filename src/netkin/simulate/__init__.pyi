@@ -11,6 +11,8 @@ from .gaussian import likert_samples as likert_samples
 from .gaussian import normal_samples as normal_samples
 from .gaussian import sample_covariances as sample_covariances
 from .ising import ising_samples as ising_samples
+from .planning import Power as Power
+from .planning import power as power
 from .populations import random_networks as random_networks
 from .scores import Recovery as Recovery
 from .scores import recovery as recovery

@@ -1,0 +1,65 @@
+"""`netkin power`."""
+
+from argparse import Namespace
+from typing import Any
+
+from netkin._core.errors import listing
+from netkin.cli.running import as_json, given, seed_of, shows_progress, with_seed
+from netkin.io.matrices import as_stack, read_records
+from netkin.io.network_records import Reading
+from netkin.io.survey import Selection, read_survey
+from netkin.simulate.planning import power
+
+_FOR_PILOTS = ("groups", "items", "exclude", "missing_codes", "codes_in", "check_codes")
+_FOR_NETWORKS = ("directed", "n_nodes", "weight", "variable")
+_PASSED_ON = (
+    "n ratio similarity levels thresholds n_simulations n_resamples alpha "
+    "model correlation missing gamma threshold"
+)
+
+
+def plan(options: Namespace) -> str:
+    """Simulate the planned study, and return the text for standard output."""
+    if len(options.files) != (2 if options.by is None else 1):
+        raise ValueError("Give two files of networks, or one file of pilot data and --by COLUMN.")
+    labels, (a, b) = _networks(options) if options.by is None else _pilot(options)
+    seed, settings = seed_of(options), given(options, *_PASSED_ON.split())
+    running: dict[str, Any] = {"rng": seed, "workers": options.workers}
+    result = power(a, b, labels=labels, **settings, **running, progress=shows_progress())
+    if not options.json:
+        return with_seed(result, seed)
+    columns = result.columns()
+    rows = zip(*columns.values(), strict=True)
+    shown = ("similarity", "answers", "alpha", "n_simulations", "n_resamples", "notes")
+    return as_json(
+        {
+            **{name: getattr(result, name) for name in shown},
+            "pilot": result.pilot and vars(result.pilot),
+            "sizes": [dict(zip(columns, row, strict=True)) for row in rows],
+            "settings": settings | {"seed": seed},
+        }
+    )
+
+
+def _networks(options: Namespace) -> tuple[Any, Any]:
+    if given(options, *_FOR_PILOTS, "missing"):
+        raise ValueError("The options on groups, columns and missing answers need --by COLUMN.")
+    reading = Reading(**given(options, *_FOR_NETWORKS, "decimal"))
+    records = []
+    for path in options.files:
+        found = read_records(path, reading)
+        if len(found) != 1:
+            raise ValueError(f"{path} holds {len(found):,} networks, but one is needed here.")
+        records += found
+    both = as_stack(records, reading)  # Together, so that edge lists share their nodes.
+    return tuple(map(str, options.files)), (both[0], both[1])
+
+
+def _pilot(options: Namespace) -> tuple[Any, Any]:
+    if given(options, *_FOR_NETWORKS):
+        raise ValueError("--undirected, --nodes, --weight and --variable are not for pilot data.")
+    selection = Selection(options.by, **given(options, *_FOR_PILOTS, "decimal"))
+    tables = read_survey(options.files[0], selection).tables
+    if len(tables) != 2:
+        raise ValueError(f"There are the groups {listing(tables)}. Choose two with --groups A B.")
+    return tuple(f"Group {label!r}" for label in tables), tables.values()
