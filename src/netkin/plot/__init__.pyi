@@ -1,3 +1,16 @@
+from .drawings import difference_network as difference_network
+from .drawings import network as network
+from .drawings import networks as networks
+from .edges import edge_differences as edge_differences
+from .edges import edge_intervals as edge_intervals
+from .groups import group_graph as group_graph
+from .groups import similarity_heatmap as similarity_heatmap
+from .measures import density_sweep as density_sweep
+from .measures import graph_measures as graph_measures
+from .nulls import goodness_of_fit as goodness_of_fit
+from .nulls import motif_spectrum as motif_spectrum
+from .nulls import null_distribution as null_distribution
+from .placing import layout as layout
 from .style import COLORMAP as COLORMAP
 from .style import COLORS as COLORS
 from .style import panels as panels
