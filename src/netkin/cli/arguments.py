@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from pathlib import Path
 
 
 def at_least(low: int) -> Callable[[str], int]:
@@ -21,3 +22,6 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=at_least(0), metavar="N", help="makes the random draws repeatable")
     add("--workers", type=at_least(1), metavar="N", help="threads (default: all CPUs)")
     add("--json", action="store_true", help="print one JSON object instead of the report")
+    about = "also write tables, figures, the JSON and an HTML report to this new folder"
+    add("--out", type=Path, metavar="FOLDER", help=about)
+    add("--overwrite", action="store_true", help="replace the files of an earlier run there")

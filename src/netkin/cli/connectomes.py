@@ -4,10 +4,12 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from netkin.cli.running import as_json, given, seed_of, shows_progress, with_seed
+from netkin._core.arrays import Names
+from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
 from netkin.graph.study import GroupStudy, group_study
 from netkin.io.network_records import Reading
 from netkin.io.subjects import Roles, read_subjects
+from netkin.report import connectomes
 
 _PASSED_ON = (
     "keep_weights",
@@ -24,8 +26,9 @@ _PASSED_ON = (
 )
 
 
-def study_files(options: Namespace) -> str:
-    """Run a group study on files, and return the text for standard output."""
+@analysis
+def study_files(options: Namespace) -> Outcome:
+    """Run a group study on files."""
     roles = Roles(
         **given(options, "table", "by", "groups", "covariates", "categories", "paired"),
         check_codes=not options.no_code_check,
@@ -43,12 +46,17 @@ def study_files(options: Namespace) -> str:
     data = read_subjects(options.paths, roles, reading)
     seed = seed_of(options)
     study = group_study(**vars(data), **settings, rng=seed, progress=shows_progress())
-    return as_json(_document(study, seed)) if options.json else with_seed(study, seed)
+    nodes = study.edges.nodes or tuple(str(k + 1) for k in range(len(study.edges.t)))
+    return Outcome(
+        str(study),
+        seed,
+        document=lambda: _document(study, nodes, seed),
+        report=lambda: connectomes.group_study(study, nodes),
+    )
 
 
-def _document(study: GroupStudy, seed: int) -> dict[str, Any]:
+def _document(study: GroupStudy, nodes: Names, seed: int) -> dict[str, Any]:
     design, edges = study.design, study.edges
-    nodes = edges.nodes or tuple(str(k + 1) for k in range(len(edges.t)))
     clusters = [
         {
             "stronger_in": cluster.stronger_in,

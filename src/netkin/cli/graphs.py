@@ -2,16 +2,18 @@
 
 from argparse import Namespace
 
-from netkin.cli.running import as_json, given, seed_of, shows_progress, with_seed
+from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
 from netkin.graph.comparison import compare
 from netkin.graph.packed import Graph
 from netkin.graph.thresholds import threshold_graphs
 from netkin.io.matrices import read_graph, stems
 from netkin.io.network_records import Reading
+from netkin.report.graphs import two_graphs
 
 
-def compare_files(options: Namespace) -> str:
-    """Compare the graphs in two files, and return the text for standard output."""
+@analysis
+def compare_files(options: Namespace) -> Outcome:
+    """Compare the graphs in two files."""
     a, b = _read(options, "a"), _read(options, "b")
     first, second = stems([options.a, options.b])
     if options.threshold is not None:
@@ -27,7 +29,12 @@ def compare_files(options: Namespace) -> str:
         workers=options.workers,
         progress=shows_progress(),
     )
-    return as_json({**result.to_dict(), "seed": seed}) if options.json else with_seed(result, seed)
+    return Outcome(
+        str(result),
+        seed,
+        document=lambda: {**result.to_dict(), "seed": seed},
+        report=lambda: two_graphs(result, (a, b), options.threshold),
+    )
 
 
 def _read(options: Namespace, side: str) -> Graph:

@@ -1,16 +1,103 @@
-"""What commands share once their arguments are parsed: the seed, progress and JSON."""
+"""What commands share once their arguments are parsed: the seed, progress and output."""
 
+import contextlib
+import functools
 import json
 import math
 import secrets
 import sys
+import warnings
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from netkin import __version__
+from netkin._core.errors import import_extra
+from netkin._core.text import printable
+from netkin.report.content import Report, Run
+from netkin.report.folder import check_folder, write_folder
+
+# These do not bear on the result.
+_NOT_REPORTED = ("run", "json", "out", "overwrite", "workers")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an analysis found: its printed report, and how to make its JSON and its `--out`."""
+
+    text: str
+    seed: int | None  # None if nothing is random.
+    document: Callable[[], Mapping[str, Any]]
+    report: Callable[[], Report]
+
+
+def analysis(command: Callable[[Namespace], Outcome]) -> Callable[[Namespace], str]:
+    """Give a command `--json` and `--out`. It then returns the text for standard output."""
+
+    @functools.wraps(command)
+    def run(options: Namespace) -> str:
+        if options.out is not None:
+            check_folder(options.out, options.overwrite)
+            for library in ("matplotlib", "pandas"):
+                import_extra(library, "--out")
+        elif options.overwrite:
+            raise ValueError("--overwrite needs --out FOLDER.")
+        with _noted_warnings() as noted:
+            outcome = command(options)
+        text = outcome.text if outcome.seed is None else with_seed(outcome.text, outcome.seed)
+        if options.out is None:
+            return as_json(outcome.document()) if options.json else text
+
+        from netkin.report.files import files_of
+
+        record = Run(text, as_json(outcome.document()), outcome.seed, _described(options), noted)
+        output = record.json if options.json else text
+        try:
+            write_folder(options.out, files_of(outcome.report(), record), options.overwrite)
+        except Exception:
+            # A full disk must not cost the user a long analysis, or its seed.
+            print(output.encode("ascii", "backslashreplace").decode())
+            raise
+        print(f"netkin: wrote {printable(str(options.out / 'report.html'))}", file=sys.stderr)
+        return output
+
+    return run
+
+
+@contextlib.contextmanager
+def _noted_warnings() -> Iterator[list[str]]:
+    """Show warnings as usual, and keep their text for the report."""
+    noted: list[str] = []
+    show = warnings.showwarning
+
+    def note(message: Any, *details: Any, **more: Any) -> None:
+        noted.append(str(message))
+        show(message, *details, **more)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = note
+        yield noted
+
+
+def _described(options: Namespace) -> dict[str, str]:
+    """The options that have a value. A path shows only its name: reports get passed on."""
+
+    def words(value: Any) -> str:
+        if isinstance(value, list | tuple):
+            return ", ".join(map(words, value))
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return value.name or str(value) if isinstance(value, Path) else str(value)
+
+    return {
+        name.replace("_", " "): words(value)
+        for name, value in vars(options).items()
+        if name not in _NOT_REPORTED and value not in (None, [])
+    }
 
 
 def seed_of(options: Namespace) -> int:

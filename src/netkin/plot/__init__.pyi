@@ -13,5 +13,6 @@ from .nulls import null_distribution as null_distribution
 from .placing import layout as layout
 from .style import COLORMAP as COLORMAP
 from .style import COLORS as COLORS
+from .style import grid as grid
 from .style import panels as panels
 from .style import series as series

@@ -147,8 +147,7 @@ def _draw(
     widest = min(1.2 if is_binary else 4.5, (15.0 if is_binary else 60.0) / max(most, 1) ** 0.5)
 
     own_figure = axes is None
-    columns = 2 if len(weights) == 4 else max(3, round(len(weights) ** 0.5))
-    axes = many_axes(axes, len(weights), nodes.side, nodes.side + _KEY_HEIGHT, columns)
+    axes = many_axes(axes, len(weights), nodes.side, nodes.side + _KEY_HEIGHT)
     for ax, matrix, whole, title in zip(axes, shown, edges, titles, strict=True):
         _draw_edges(ax, matrix / (scale or 1.0), at, directed, widest, nodes.diameter)
         nodes.draw(ax, at)

@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from netkin._core.options import as_count
+
 # Okabe and Ito's palette for colour-blind readers, without its yellow, which is faint on paper.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 BLUE, RED = COLORS[:2]
@@ -65,6 +67,22 @@ def panels(
     return figure, axes
 
 
+def grid(count: int, *, width: float = 3.4, height: float = 2.6) -> Any:
+    """A 1-D array of `count` axes, in even rows on a new figure.
+
+    Examples
+    --------
+    >>> from netkin import plot
+    >>> len(plot.grid(5))
+    5
+    """
+    rows = math.ceil(as_count("count", count, 1) / max(3, round(count**0.5)))
+    axes = panels(rows, math.ceil(count / rows), width=width, height=height)[1].ravel()
+    for spare in axes[count:]:
+        spare.remove()
+    return axes[:count]
+
+
 def one_axes(ax: Axes | None, width: float = 4.2, height: float = 3.0) -> Axes:
     """The caller's axes, or those of a new figure of this size."""
     if ax is None:
@@ -74,14 +92,10 @@ def one_axes(ax: Axes | None, width: float = 4.2, height: float = 3.0) -> Axes:
     return ax
 
 
-def many_axes(axes: Any, count: int, width: float, height: float, most_columns: int = 3) -> Any:
-    """A 1-D array of `count` axes: the caller's, or those of a new figure with even rows."""
+def many_axes(axes: Any, count: int, width: float, height: float) -> Any:
+    """A 1-D array of `count` axes: the caller's, or those of a new figure."""
     if axes is None:
-        rows = math.ceil(count / most_columns)
-        grid = panels(rows, math.ceil(count / rows), width=width, height=height)[1].ravel()
-        for spare in grid[count:]:
-            spare.remove()
-        return grid[:count]
+        return grid(count, width=width, height=height)
     given = np.ravel(axes)
     if len(given) != count or not all(isinstance(ax, Axes) for ax in given):
         raise ValueError(f"axes must hold {count} Matplotlib Axes, one for each panel.")

@@ -1,0 +1,1 @@
+"""What `--out FOLDER` writes: tables, figures, the JSON and one HTML report."""

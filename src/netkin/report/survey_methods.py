@@ -1,0 +1,119 @@
+"""The methods paragraph of a comparison of survey groups."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from netkin.networks.comparison import Comparison
+from netkin.networks.group_results import GroupComparison
+from netkin.networks.summary import ADJUSTMENT_TITLES
+from netkin.report import citations as cite
+from netkin.report.content import in_words
+
+_STATISTICS = {
+    "similarity": "sF",
+    "max_difference": "the largest edge difference",
+    "strength": "the difference in global strength",
+}
+
+
+def two_groups(result: Comparison, settings: Mapping[str, Any]) -> list[str]:
+    """The sentences for `compare`, which was called with `settings`."""
+    return [
+        *_networks(result, settings),
+        *_effects(result.corrected is not None),
+        f"We tested {in_words(list(_STATISTICS.values()))} (the last two as in {cite.NCT}) "
+        f"against {_resamples(result, settings)}.",
+        "Each edge, and each node's strength and expected influence, was tested on the same "
+        f"resamples, with {_adjustment(result.edges.adjust)} over the edges and over the nodes.",
+        *_level(result, result.n_failed),
+    ]
+
+
+def many_groups(result: GroupComparison, settings: Mapping[str, Any]) -> list[str]:
+    """The sentences for `compare_groups`, which was called with `settings`."""
+    stopped = sum(pair.n_resamples < result.n_resamples for pair in result.pairs)
+    source = f" (as in {cite.NCT})" * (result.statistic != "similarity")
+    return [
+        *_networks(result, settings),
+        *_effects(any(pair.corrected for pair in result.pairs)),
+        f"An omnibus test of any difference used {_resamples(result, settings)}.",
+        f"Each of the {len(result.pairs):,} pairs of groups was tested in the same way on its own "
+        f"rows, by {_STATISTICS[result.statistic]}{source}, with {_adjustment(result.adjust)} "
+        "over the pairs.",
+        *[f"Resampling stopped early, by a sequential rule, in {stopped:,} of the pairs."]
+        * bool(stopped),
+        *_level(result, sum(pair.n_failed for pair in result.pairs)),
+        "Groups were clustered by average linkage on their networks' distance beyond chance.",
+    ]
+
+
+def _networks(result: Comparison | GroupComparison, settings: Mapping[str, Any]) -> list[str]:
+    method, networks = result.method, result.networks
+    kind = method.correlation if method.correlation == "polychoric" else method.correlation.title()
+    estimator = {
+        "glasso": f"as a Gaussian graphical model, by the graphical lasso ({cite.GLASSO}) on "
+        f"{kind} correlations, with the penalty chosen by the extended BIC (gamma = "
+        f"{method.gamma}; {cite.EBIC})",
+        "pcor": f"as unregularised partial correlations, from {kind} correlations",
+        "ising": f"as an Ising model, by eLasso ({cite.ISING}) with the extended BIC (gamma = "
+        f"{method.gamma}) and the {settings['rule'].upper()} rule",
+    }[method.model]
+    found = [f"Each group's network of {len(networks[0].weights)} variables was estimated {estimator}."]
+    if method.model == "glasso" and settings["threshold"]:
+        found.append("Small edges were set to zero as by qgraph's threshold option.")
+    if method.model == "glasso" and settings["refit"]:
+        found.append("The chosen edges were estimated again without a penalty.")
+    if method.repair:
+        found.append(
+            "A correlation matrix that was not positive definite was replaced by the nearest that "
+            f"is ({sum(each.repaired is not None for each in networks)} of the groups' own)."
+        )
+    sizes = in_words(
+        [
+            f"{round(each.n, 1):,.10g} for {label} ({each.n_dropped:,} dropped)"
+            for label, each in zip(result.labels, networks, strict=True)
+        ]
+    )
+    found += method.notes
+    if method.missing == "listwise":
+        found.append(f"Incomplete rows were deleted listwise, which left an n of {sizes}.")
+    else:
+        found.append(
+            "Missing answers were deleted pairwise; n, the mean over pairs of variables of the "
+            f"rows that have both, was {sizes}."
+        )
+    if result.intervals:
+        first = result.intervals[0]
+        found.append(
+            f"Edges' {first.confidence:.0%} percentile intervals come from {first.n_resamples:,} "
+            "bootstrap samples of each group."
+        )
+    return found
+
+
+def _effects(has_corrected: bool) -> list[str]:
+    measured = (
+        f"Similarity was measured by sF, which is based on the Frobenius norm of two networks' "
+        f"difference ({cite.SIMILARITY}), and by the correlation of their edge weights."
+    )
+    corrected = (
+        "Since sampling error lowers sF, netkin's corrected estimate of sF between the "
+        "populations' networks is given too, with a 95% interval."
+    )
+    return [measured, *[corrected] * has_corrected]
+
+
+def _resamples(result: Comparison | GroupComparison, settings: Mapping[str, Any]) -> str:
+    strata = f"; strata: {in_words(settings['strata'])}" if settings["strata"] else ""
+    return f"{result.n_resamples:,} resamples ({result.method.description}{strata})"
+
+
+def _adjustment(adjust: str) -> str:
+    if adjust == "max":
+        return f"the {ADJUSTMENT_TITLES[adjust]} ({cite.MAX_STATISTIC})"
+    return ADJUSTMENT_TITLES[adjust]
+
+
+def _level(result: Comparison | GroupComparison, n_failed: int) -> list[str]:
+    failed = f"In {n_failed:,} resamples a network could not be estimated; they count as extreme."
+    return [*[failed] * bool(n_failed), f"The significance level was {result.alpha:g}."]
