@@ -1,7 +1,9 @@
 """The one place that sets Numba's options and its disk cache."""
 
 import contextlib
+import functools
 import hashlib
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -17,31 +19,40 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": False}
 
 
-def _hash_sources() -> str | None:
-    """Fingerprint all kernel sources; None when they are not plain files."""
-    digest = hashlib.sha256()
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    for source in sources:
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:16] if sources else None
+_FILES = sorted(Path(__file__).parent.rglob("_*.py"))
 
 
-_SOURCE_HASH = _hash_sources()
+@functools.cache
+def _read(file: Path) -> tuple[bytes, list[Path]]:
+    """Give a kernel file's text, and the kernel files that it names, and so may import."""
+    text = file.read_bytes()
+    names = set(re.findall(rb"\b_\w+", text))
+    return text, [other for other in _FILES if other.stem.encode() in names]
+
+
+@functools.cache
+def _fingerprint(file: Path) -> str:
+    """Hash a kernel file with every one that it builds on."""
+    reached = [file]
+    for source in reached:
+        reached += [other for other in _read(source)[1] if other not in reached]
+    return hashlib.sha256(b"".join(_read(source)[0] for source in reached)).hexdigest()[:16]
 
 
 def _disk_cache(function: Callable[..., Any]) -> Any:
-    """Make a cache that any change to any kernel file invalidates.
+    """Make a cache that a change to any file behind the function invalidates.
 
     Numba watches only the function's own file, so it would serve a caller's old code
     after a callee has changed. It has no public hook for this.
     """
+    fingerprint = _fingerprint(Path(function.__code__.co_filename))
     cache: Any = FunctionCache(function)
     if not isinstance(cache._cache_file, IndexDataCacheFile):
         raise TypeError("Numba's cache has an unknown layout")
     # The hash is in the file names too: Numba writes the index before the code, so an
     # interrupted save could otherwise pair a new index with old code.
     cache._cache_file = IndexDataCacheFile(
-        cache.cache_path, f"{cache._impl.filename_base}-{_SOURCE_HASH}", _SOURCE_HASH
+        cache.cache_path, f"{cache._impl.filename_base}-{fingerprint}", fingerprint
     )
     return cache
 
@@ -49,9 +60,9 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
 def kernel(function: Function) -> Function:
     """Compile an entry point: serial, free of the GIL, and cached where that is safe."""
     dispatcher: Any = numba.njit(**_OPTIONS)(function)
-    if _SOURCE_HASH is not None:
+    if _FILES:  # There are none to watch in a zipped or frozen program.
         # With no writable folder, or an unknown Numba, each process compiles for itself.
-        with contextlib.suppress(RuntimeError, AttributeError, TypeError):
+        with contextlib.suppress(OSError, RuntimeError, AttributeError, TypeError):
             dispatcher._cache = _disk_cache(function)
     return cast(Function, dispatcher)
 
