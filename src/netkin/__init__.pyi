@@ -1,8 +1,10 @@
 from . import ergm as ergm
 from . import graph as graph
+from . import grid as grid
 from . import kernels as kernels
 from . import plot as plot
 from . import simulate as simulate
+from . import studies as studies
 from ._core.errors import ConvergenceWarning as ConvergenceWarning
 from ._core.errors import NetkinWarning as NetkinWarning
 from .networks.bootstrap import bootstrap_edges as bootstrap_edges
