@@ -4,11 +4,12 @@ from argparse import Namespace
 from typing import Any
 
 from netkin._core.errors import listing
-from netkin.cli.running import as_json, given, seed_of, shows_progress, with_seed
+from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
 from netkin.io.matrices import as_stack, read_records
 from netkin.io.network_records import Reading
 from netkin.io.survey import Selection, read_survey
-from netkin.simulate.planning import power
+from netkin.report.planning import power_report
+from netkin.simulate.planning import Power, power
 
 _FOR_PILOTS = ("groups", "items", "exclude", "missing_codes", "codes_in", "check_codes")
 _FOR_NETWORKS = ("directed", "n_nodes", "weight", "variable")
@@ -18,27 +19,33 @@ _PASSED_ON = (
 )
 
 
-def plan(options: Namespace) -> str:
-    """Simulate the planned study, and return the text for standard output."""
+@analysis
+def plan(options: Namespace) -> Outcome:
+    """Simulate the planned study."""
     if len(options.files) != (2 if options.by is None else 1):
         raise ValueError("Give two files of networks, or one file of pilot data and --by COLUMN.")
     labels, (a, b) = _networks(options) if options.by is None else _pilot(options)
     seed, settings = seed_of(options), given(options, *_PASSED_ON.split())
     running: dict[str, Any] = {"rng": seed, "workers": options.workers}
     result = power(a, b, labels=labels, **settings, **running, progress=shows_progress())
-    if not options.json:
-        return with_seed(result, seed)
+    return Outcome(
+        str(result),
+        seed,
+        document=lambda: _document(result, settings | {"seed": seed}),
+        report=lambda: power_report(result, settings),
+    )
+
+
+def _document(result: Power, settings: dict[str, Any]) -> dict[str, Any]:
     columns = result.columns()
     rows = zip(*columns.values(), strict=True)
     shown = ("similarity", "answers", "alpha", "n_simulations", "n_resamples", "notes")
-    return as_json(
-        {
-            **{name: getattr(result, name) for name in shown},
-            "pilot": result.pilot and vars(result.pilot),
-            "sizes": [dict(zip(columns, row, strict=True)) for row in rows],
-            "settings": settings | {"seed": seed},
-        }
-    )
+    return {
+        **{name: getattr(result, name) for name in shown},
+        "pilot": result.pilot and vars(result.pilot),
+        "sizes": [dict(zip(columns, row, strict=True)) for row in rows],
+        "settings": settings,
+    }
 
 
 def _networks(options: Namespace) -> tuple[Any, Any]:

@@ -1,33 +1,36 @@
-"""What the commands on surveys do. Each returns the text for standard output."""
+"""What the commands on surveys do."""
 
 import sys
 from argparse import Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from netkin._core.errors import listing
 from netkin._core.options import as_count
 from netkin.cli import demo_survey, survey_json
-from netkin.cli.running import as_json, seed_of, shows_progress, with_seed
+from netkin.cli.running import Outcome, analysis, seed_of, shows_progress
 from netkin.io.survey import Selection, Survey, read_survey
 from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._jit import is_compiled
 from netkin.networks import group_summary, summary
 from netkin.networks.comparison import compare
 from netkin.networks.groups import compare_groups
+from netkin.report import surveys
 
 _FEWEST_ROWS = 3
 _PASSED_ON = "model correlation missing repair gamma threshold refit rule paired null alpha"
 _FOR_MANY_GROUPS = ("statistic", "grouping", "clusters", "no_early_stop")
 
 
-def demo(options: Namespace) -> str:
+@analysis
+def demo(options: Namespace) -> Outcome:
     """`netkin demo`."""
-    output = _analyse(Survey(demo_survey.simulate_survey()), options, simulated=True)
-    return output if options.json else f"{demo_survey.DESCRIPTION}\n\n{output}"
+    found = _analyse(Survey(demo_survey.simulate_survey()), options, simulated=True)
+    return replace(found, text=f"{demo_survey.DESCRIPTION}\n\n{found.text}")
 
 
-def compare_file(options: Namespace) -> str:
+@analysis
+def compare_file(options: Namespace) -> Outcome:
     """`netkin compare`."""
     given: dict[str, Any] = vars(options) | {"check_codes": not options.no_code_check}
     selection = Selection(**{field.name: given[field.name] for field in fields(Selection)})
@@ -40,7 +43,7 @@ def compare_file(options: Namespace) -> str:
     return _analyse(survey, options, simulated=False)
 
 
-def _analyse(survey: Survey, options: Namespace, simulated: bool) -> str:
+def _analyse(survey: Survey, options: Namespace, simulated: bool) -> Outcome:
     many = len(survey.tables) > 2
     _check_options_fit(options, len(survey.tables))
     seed = seed_of(options)
@@ -61,20 +64,25 @@ def _analyse(survey: Survey, options: Namespace, simulated: bool) -> str:
     if options.model == "glasso" and not is_compiled(fit_paths):
         print("netkin: compiling for this processor; only the first run does.", file=sys.stderr)
 
+    about, seeded = {"simulated": simulated}, {"seed": seed}
     if many:
         settings["statistic"] = options.statistic or "similarity"
         settings["early_stop"] = not options.no_early_stop
         groups = compare_groups(survey.tables, grouping=survey.grouping, **settings, **running)
-        if not options.json:
-            return with_seed(group_summary.report(groups, options.clusters), seed)
-        document = survey_json.many_groups(groups, options.clusters, settings | {"seed": seed})
-    else:
-        x, y = survey.tables.values()
-        pair = compare(x, y, labels=list(survey.tables), **settings, **running)
-        if not options.json:
-            return with_seed(summary.report(pair, options.details), seed)
-        document = survey_json.two_groups(pair, settings | {"seed": seed})
-    return as_json({"simulated": simulated, **document})
+        return Outcome(
+            group_summary.report(groups, options.clusters),
+            seed,
+            lambda: about | survey_json.many_groups(groups, options.clusters, settings | seeded),
+            lambda: surveys.many_groups(groups, options.clusters, settings),
+        )
+    x, y = survey.tables.values()
+    pair = compare(x, y, labels=list(survey.tables), **settings, **running)
+    return Outcome(
+        summary.report(pair, options.details),
+        seed,
+        lambda: about | survey_json.two_groups(pair, settings | seeded),
+        lambda: surveys.two_groups(pair, settings),
+    )
 
 
 def _check_options_fit(options: Namespace, n_groups: int) -> None:

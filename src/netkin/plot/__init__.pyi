@@ -11,6 +11,7 @@ from .nulls import goodness_of_fit as goodness_of_fit
 from .nulls import motif_spectrum as motif_spectrum
 from .nulls import null_distribution as null_distribution
 from .placing import layout as layout
+from .planning import power_curve as power_curve
 from .style import COLORMAP as COLORMAP
 from .style import COLORS as COLORS
 from .style import grid as grid

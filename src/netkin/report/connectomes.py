@@ -52,7 +52,9 @@ def group_study(study: GroupStudy, nodes: Names) -> Report:
         *(_drawings(study, nodes) if len(nodes) <= _MOST_NODES_DRAWN else []),
         Picture("tests", "Two statistics beside their values under permutation.", nulls),
     ]
-    return Report(f"The connectomes of {in_words(design.labels)}", _methods(study), tables, pictures)
+    return Report(
+        f"The connectomes of {in_words(design.labels)}", _methods(study), tables, pictures
+    )
 
 
 def _drawings(study: GroupStudy, nodes: Names) -> list[Picture]:

@@ -68,7 +68,8 @@ def _methods(result: GraphComparison, threshold: float | None) -> list[str]:
     kind = "weighted" if result.graphs[0].weighted else "binary"
     model = f"the {test.baseline.replace('_', ' ').title()} model"
     if test.p is not None:
-        model += f" (rewiring probability {test.p:.3g}{', fitted to both graphs' * bool(test.fits)})"
+        fitted = ", fitted to both graphs" * bool(test.fits)
+        model += f" (rewiring probability {test.p:.3g}{fitted})"
     return [
         f"We compared the {kind} graphs {in_words(graphs)} in {measure_names(list(result.values))}.",
         *([] if threshold is None else [f"Weights below {threshold:g} were removed first."]),

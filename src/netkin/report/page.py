@@ -126,7 +126,9 @@ def _rows(columns: list[str], rows: Iterable[tuple[Any, ...]]) -> str:
         return f"<tr>{''.join(map(_text, [tag] * len(columns), cells, styles))}</tr>"
 
     lines = [line("td", map(_cell, row, columns)) for row in body]
-    return "\n".join(["<div><table>", line("th", map(printable, columns)), *lines, "</table></div>"])
+    return "\n".join(
+        ["<div><table>", line("th", map(printable, columns)), *lines, "</table></div>"]
+    )
 
 
 def _cell(value: Any, column: str) -> str:

@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from netkin.networks.comparison import Comparison
+from netkin.networks.estimator import Estimator
 from netkin.networks.group_results import GroupComparison
 from netkin.networks.summary import ADJUSTMENT_TITLES
 from netkin.report import citations as cite
 from netkin.report.content import in_words
 
+_MODEL = ("model", "correlation", "gamma", "threshold", "refit")
 _STATISTICS = {
     "similarity": "sF",
     "max_difference": "the largest edge difference",
     "strength": "the difference in global strength",
 }
+THREE_TESTS = f"{in_words(list(_STATISTICS.values()))} (the last two as in {cite.NCT})"
 
 
 def two_groups(result: Comparison, settings: Mapping[str, Any]) -> list[str]:
@@ -21,8 +24,7 @@ def two_groups(result: Comparison, settings: Mapping[str, Any]) -> list[str]:
     return [
         *_networks(result, settings),
         *_effects(result.corrected is not None),
-        f"We tested {in_words(list(_STATISTICS.values()))} (the last two as in {cite.NCT}) "
-        f"against {_resamples(result, settings)}.",
+        f"We tested {THREE_TESTS} against {_resamples(result, settings)}.",
         "Each edge, and each node's strength and expected influence, was tested on the same "
         f"resamples, with {_adjustment(result.edges.adjust)} over the edges and over the nodes.",
         *_level(result, result.n_failed),
@@ -47,22 +49,32 @@ def many_groups(result: GroupComparison, settings: Mapping[str, Any]) -> list[st
     ]
 
 
+def estimation(n_variables: int, settings: Mapping[str, Any]) -> list[str]:
+    """How a network is estimated under `settings`, or under the defaults where they are silent."""
+    estimator = Estimator.checked(**{name: settings[name] for name in _MODEL if name in settings})
+    own, kind = estimator.settings, estimator.correlation
+    kind = kind if kind == "polychoric" else kind.title()
+    start = f"Each group's network of {n_variables:,} variables was estimated"
+    if estimator.model == "pcor":
+        return [f"{start} as unregularised partial correlations, from {kind} correlations."]
+    criterion = f"the extended BIC (gamma = {own.gamma:g}"
+    if estimator.model == "ising":
+        return [
+            f"{start} as an Ising model, by eLasso ({cite.ISING}) with {criterion}) and the "
+            f"{settings.get('rule', 'and').upper()} rule."
+        ]
+    return [
+        f"{start} as a Gaussian graphical model, by the graphical lasso ({cite.GLASSO}) on {kind} "
+        f"correlations, with the penalty chosen from {own.n_penalties} by {criterion}; "
+        f"{cite.EBIC}).",
+        *["Small edges were set to zero as by qgraph's threshold option."] * own.threshold,
+        *["The chosen edges were estimated again without a penalty."] * own.refit,
+    ]
+
+
 def _networks(result: Comparison | GroupComparison, settings: Mapping[str, Any]) -> list[str]:
     method, networks = result.method, result.networks
-    kind = method.correlation if method.correlation == "polychoric" else method.correlation.title()
-    estimator = {
-        "glasso": f"as a Gaussian graphical model, by the graphical lasso ({cite.GLASSO}) on "
-        f"{kind} correlations, with the penalty chosen by the extended BIC (gamma = "
-        f"{method.gamma}; {cite.EBIC})",
-        "pcor": f"as unregularised partial correlations, from {kind} correlations",
-        "ising": f"as an Ising model, by eLasso ({cite.ISING}) with the extended BIC (gamma = "
-        f"{method.gamma}) and the {settings['rule'].upper()} rule",
-    }[method.model]
-    found = [f"Each group's network of {len(networks[0].weights)} variables was estimated {estimator}."]
-    if method.model == "glasso" and settings["threshold"]:
-        found.append("Small edges were set to zero as by qgraph's threshold option.")
-    if method.model == "glasso" and settings["refit"]:
-        found.append("The chosen edges were estimated again without a penalty.")
+    found = estimation(len(networks[0].weights), settings)
     if method.repair:
         found.append(
             "A correlation matrix that was not positive definite was replaced by the nearest that "
