@@ -201,7 +201,8 @@ def _draw_edges(
     for node in np.flatnonzero(strengths.diagonal()):
         pen = _pen(strengths[node, node], widest)
         ring = (diameter + pen["linewidth"] + 4.0) ** 2
-        ax.scatter(*at[node], ring, facecolors="none", edgecolors=[pen.pop("color")], **pen)
+        x, y = at[node]
+        ax.scatter(x, y, ring, facecolors="none", edgecolors=[pen.pop("color")], **pen)
     ends = ends[ends[:, 0] != ends[:, 1]]
     pens = [_pen(strength, widest) for strength in strengths[*ends.T]]
     if directed:

@@ -79,7 +79,8 @@ def similarity_heatmap(
             text += "*" if different[i, j] else ""
             ax.text(j, i, text, color=inks[i, j], ha="center", va="center", fontsize=SMALL)
     elif different.any():
-        ax.scatter(*np.nonzero(different.T), 14, inks.T[different.T], marker=(5, 2), linewidths=0.5)
+        rows, columns = np.nonzero(different)
+        ax.scatter(columns, rows, 14, inks[different], marker=(5, 2, 0), linewidths=0.5)
     if different.any():
         ax.set_title(f"* differs at {result.alpha:g}", loc="right", fontsize=SMALL)
     return ax

@@ -70,7 +70,8 @@ class Nodes:
 
     def draw(self, ax: Axes, at: Floats, colors: Any = "white") -> None:
         """Draw the nodes over any edges, and hide the axes."""
-        ax.scatter(*at.T, self.diameter**2, colors, edgecolors=INK, linewidths=0.7, zorder=3)
+        x, y = at.T
+        ax.scatter(x, y, self.diameter**2, colors, edgecolors=INK, linewidths=0.7, zorder=3)
         for text, (x, y) in zip(self.inside, at, strict=False):
             ax.text(x, y, text, ha="center", va="center_baseline", **literal(SMALL - 1), zorder=4)
         halo = [withStroke(linewidth=2.5, foreground="white")]
