@@ -5,10 +5,13 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable
+from contextvars import ContextVar
 from types import FrameType, ModuleType
 
 _PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _MOST_LISTED = 8
+# Set on an executor's worker, whose warnings the user would not see.
+held_warnings: ContextVar[list[tuple[str, type[Warning]]]] = ContextVar("held_warnings")
 
 
 class NetkinWarning(RuntimeWarning):
@@ -21,6 +24,9 @@ class ConvergenceWarning(NetkinWarning):
 
 def warn(message: str, category: type[Warning] = NetkinWarning) -> None:
     """Warn at the caller's line, however deep in netkin the cause was found."""
+    if (held := held_warnings.get(None)) is not None:
+        held.append((message, category))
+        return
     level = 1
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):

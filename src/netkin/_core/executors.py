@@ -2,13 +2,15 @@
 
 import functools
 import pickle
-from collections.abc import Callable
-from concurrent.futures import Executor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
 from typing import Any, Generic, TypeVar
 
-from netkin._core.errors import import_extra
+from netkin._core.errors import held_warnings, import_extra, warn
 
 Result = TypeVar("Result")
+_MOST_JOBS_SENT = 256  # At a time, since each carries its data.
 
 
 def as_executor(executor: Any) -> Executor | None:
@@ -21,6 +23,43 @@ def as_executor(executor: Any) -> Executor | None:
             f"not {executor!r}. For local threads, give workers= instead."
         )
     return executor
+
+
+def run_jobs(jobs: Iterable[Callable[[], Result]], executor: Executor | None) -> Iterator[Result]:
+    """Each job's result, in order, from the executor or else from this thread.
+
+    netkin's warnings are raised here in either case. An error or Ctrl-C cancels waiting jobs.
+    """
+    if executor is None:
+        yield from (job() for job in jobs)
+        return
+    sent: deque[Future[Any]] = deque()
+
+    def oldest() -> Any:
+        result, held = sent[0].result()
+        sent.popleft()
+        for warning in held:
+            warn(*warning)
+        return result
+
+    try:
+        for job in jobs:
+            sent.append(executor.submit(Portable(functools.partial(_with_warnings, job))))
+            while sent and (len(sent) >= _MOST_JOBS_SENT or sent[0].done()):
+                yield oldest()
+        while sent:
+            yield oldest()
+    finally:
+        for future in sent:
+            future.cancel()
+
+
+def _with_warnings(job: Callable[[], Any]) -> tuple[Any, Any]:
+    token = held_warnings.set([])
+    try:
+        return job(), held_warnings.get()
+    finally:
+        held_warnings.reset(token)
 
 
 class Portable(Generic[Result]):

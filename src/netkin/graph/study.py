@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from netkin._core.arrays import Names
+from netkin._core.executors import as_executor
 from netkin._core.frames import as_frame
 from netkin._core.options import as_choice, as_count, as_flag, as_generator, as_key
 from netkin._core.pvalues import PermutationTest, pvalue_text
@@ -159,6 +160,7 @@ def group_study(
     n_resamples: int = 4999,
     rng: Any = None,
     workers: int | None = None,
+    executor: Any = None,
     progress: bool = False,
 ) -> GroupStudy:
     """Compare two groups' networks: overall, by graph measures, edge by edge, and by sF.
@@ -190,6 +192,9 @@ def group_study(
         `threshold` and `size` of the two-sided network-based statistic.
     n_resamples, rng, workers, progress
         The number of permutations, the seed, the threads, and whether to show a bar.
+    executor
+        A `concurrent.futures.Executor` or a Dask client, which then measures the subjects and
+        their surrogates, one a task. The result is the same.
 
     Examples
     --------
@@ -218,7 +223,7 @@ def group_study(
     )
     model = LinearModel(design)
     check_reach(cohort, sweep)
-    generator = as_generator(rng)
+    generator, executor = as_generator(rng), as_executor(executor)
     key = as_key(generator)
 
     overall = np.array([sweep.strengths(row).sum() for row in cohort.weights]) / cohort.n_pairs
@@ -232,7 +237,9 @@ def group_study(
             "find differences. Adjust for it to see which remain.",
         )
 
-    curves, curve_notes = measure_curves(cohort, sweep, measures, generator, workers, progress)
+    curves, curve_notes = measure_curves(
+        cohort, sweep, measures, generator, workers, progress, executor
+    )
     areas, area_notes = curve_areas(curves, sweep)
     tested = effects(model, np.column_stack(list(areas.values())), key, n_resamples, workers)
     return GroupStudy(

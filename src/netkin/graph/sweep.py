@@ -1,22 +1,26 @@
 """Each subject's measures over a range of densities, and the areas under those curves."""
 
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from netkin._core.arrays import Names, real_array
 from netkin._core.errors import listing, warn
+from netkin._core.executors import run_jobs
 from netkin._core.limits import check_limit
-from netkin._core.options import as_choice, as_count, as_flag
+from netkin._core.options import as_choice, as_count, as_flag, as_key
 from netkin._core.parallel import progress_bar
 from netkin.graph.cohort import Cohort
-from netkin.graph.measures import as_measures
+from netkin.graph.measures import Measure, as_measures
 from netkin.graph.nulls import surrogate_measures
 from netkin.graph.packed import Graph
 from netkin.graph.paths import unreachable_share
 from netkin.graph.thresholds import threshold_graphs
+from netkin.kernels._random import Key
 from netkin.kernels._types import Floats
 
 MAX_DENSITIES = 1_000
@@ -97,32 +101,31 @@ def measure_curves(
     rng: np.random.Generator,
     workers: int | None,
     progress: bool,
+    executor: Executor | None = None,
 ) -> tuple[dict[str, Floats], Names]:
     """Each measure as `(subjects, densities)`, raw and over its surrogates' mean; and notes.
 
-    Only one subject's graphs exist at a time.
+    Each subject is a job, so a worker holds only one subject's graphs at a time.
     """
     functions = as_measures(_with_small_world_parts(measures, sweep))
     shape = len(cohort.subjects), len(sweep.densities or [None])
     raw = {name: np.empty(shape) for name in functions}
     expected = {name: np.empty(shape) for name in functions if sweep.n_surrogates}
-    drawing: dict[str, Any] = {"null": sweep.null, "n_surrogates": sweep.n_surrogates}
+    measure = partial(_measure_subject, sweep, functions, workers if executor is None else 1)
+    jobs = (
+        partial(measure, cohort.graph[index], subject, as_key(rng))
+        for index, subject in enumerate(cohort.subjects)
+    )
     in_pieces = 0
     with progress_bar(shape[0], progress) as show:
-        for index, subject in enumerate(cohort.subjects):
-            graphs = sweep.graphs(cohort.graph[index], subject, workers)
-            in_pieces += bool(unreachable_share(graphs[0], workers=workers))
-            if expected:
-                found = surrogate_measures(graphs, functions, rng=rng, workers=workers, **drawing)
-                observed = found.observed
-            else:
-                observed = {name: function(graphs) for name, function in functions.items()}
+        for index, (observed, means, is_in_pieces) in enumerate(run_jobs(jobs, executor)):
+            in_pieces += is_in_pieces
             for name, values in observed.items():
                 if np.shape(values) != shape[1:]:
                     raise ValueError(f"The measure {name!r} must give one number for each graph.")
                 raw[name][index] = values
-            for name, means in expected.items():
-                means[index] = found.mean[name]
+            for name, values in means.items():
+                expected[name][index] = values
             show(index + 1)
     curves = raw | {f"{name}_ratio": _ratio(raw[name], mean) for name, mean in expected.items()}
     if {"clustering", "path_length"} <= expected.keys():
@@ -135,6 +138,30 @@ def measure_curves(
             "over the pairs that are connected; efficiency counts all."
         )
     return curves, tuple(notes)
+
+
+def _measure_subject(
+    sweep: Sweep,
+    functions: dict[str, Measure],
+    workers: int | None,
+    matrix: Graph,
+    subject: str,
+    key: Key,
+) -> tuple[dict[str, Any], dict[str, Any], bool]:
+    """One subject's curves, their surrogates' means, and whether a graph is disconnected."""
+    graphs = sweep.graphs(matrix, subject, workers)
+    in_pieces = bool(unreachable_share(graphs[0], workers=workers))
+    if not sweep.n_surrogates:
+        return {name: function(graphs) for name, function in functions.items()}, {}, in_pieces
+    found = surrogate_measures(
+        graphs,
+        functions,
+        null=sweep.null,
+        n_surrogates=sweep.n_surrogates,
+        rng=key,
+        workers=workers,
+    )
+    return found.observed, found.mean, in_pieces
 
 
 def _with_small_world_parts(measures: Any, sweep: Sweep) -> Any:

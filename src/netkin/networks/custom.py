@@ -18,6 +18,9 @@ class CustomModel:
     def __init__(self, function: Callable[[Floats], Any]) -> None:
         self._function, self._lock = function, threading.Lock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CustomModel, (self._function,)  # A lock cannot go to another process.
+
     def fit(self, sample: Sample) -> Floats:
         """An observed group's weights. The function's own errors pass through."""
         weights = self._weights(sample.values.copy())

@@ -2,12 +2,15 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from netkin._core.errors import ConvergenceWarning, warn
+from netkin._core.executors import as_executor, run_jobs
 from netkin._core.options import as_choice, as_flag, as_generator
 from netkin._core.parallel import count_workers, progress_bar
 from netkin._core.pvalues import ADJUSTMENTS, PermutationTest, adjust_pvalues, permutation_test
@@ -57,6 +60,7 @@ def compare_groups(
     null: str = "auto",
     rng: Any = None,
     workers: int | None = None,
+    executor: Any = None,
     progress: bool = False,
     **estimation: Any,
 ) -> GroupComparison:
@@ -88,6 +92,9 @@ def compare_groups(
         Stop a pair once 50 permutations were as extreme as it is. Its p-value stays valid.
     bootstrap, paired, id, strata, covariates, standardize, null, rng, workers, progress
         As for `compare`.
+    executor
+        A `concurrent.futures.Executor` or a Dask client, which then runs the permutations, one
+        thread a task. The result is the same.
     **estimation
         The options of `estimate`, such as `model`, `correlation` and `missing`.
 
@@ -107,7 +114,7 @@ def compare_groups(
     statistic = as_choice("statistic", statistic, tuple(STATISTICS))
     adjust, alpha = as_choice("adjust", adjust, ADJUSTMENTS), as_alpha(alpha)
     early_stop, workers = as_flag("early_stop", early_stop), count_workers(workers)
-    generator = as_generator(rng)
+    generator, executor = as_generator(rng), as_executor(executor)
     tables, grouping = split_table(table, by, groups, grouping)
     labels, k = tuple(tables), len(tables)
     grouping = None if grouping is None else as_grouping(grouping, labels)
@@ -129,11 +136,11 @@ def compare_groups(
 
     # The bar counts fits: k for each resample of the omnibus test, and two for a pair's.
     with progress_bar(n_resamples * (k + 2 * len(pairs)), progress) as show:
-        run = _Run(study, n_resamples, workers, show)
+        run = _Run(study, n_resamples, workers, executor, show)
         resampler = study.resampler(list(range(k)), generator)
         omnibus, omnibus_null = run.omnibus(resampler)
         enough = ENOUGH_EXTREMES if early_stop else n_resamples + 1
-        tested = [run.pair(i, j, study.resampler([i, j], generator), enough) for i, j in pairs]
+        tested = run.pairs(pairs, (study.resampler([i, j], generator) for i, j in pairs), enough)
 
     result = GroupComparison(
         labels=labels,
@@ -168,69 +175,111 @@ def overall_similarity(weights: Floats, sizes: Floats) -> Floats:
 
 
 class _Run:
-    """Runs one test after another, in rounds that all workers share."""
+    """Runs the tests in rounds that all workers share, or as jobs on an executor."""
 
     def __init__(
-        self, study: Study, n_resamples: int, workers: int, show: Callable[[int], object]
+        self,
+        study: Study,
+        n_resamples: int,
+        workers: int,
+        executor: Executor | None,
+        show: Callable[[int], object],
     ) -> None:
-        self._study, self._n_resamples = study, n_resamples
-        self._workers, self._show, self._fits_done = workers, show, 0
+        self._study, self._n_resamples, self._executor = study, n_resamples, executor
+        self._workers, self._show, self._fits_done = workers if executor is None else 1, show, 0
 
     def omnibus(self, resampler: Resampler) -> tuple[PermutationTest, Null]:
-        """The test of all groups at once."""
+        """The test of all groups at once. Each round is a job."""
         sizes = np.array([network.n for network in self._study.networks], np.float64)
-        null = self._draw(
-            empty_null(1),
-            resampler,
-            lambda draws: overall_similarity(draws.weights, sizes)[None],
-            lambda _: self._n_resamples,
-            n_groups=len(sizes),
+        ends = [0]
+        while ends[-1] < self._n_resamples:
+            ends.append(_round_end(ends[-1], self._n_resamples, self._n_resamples, resampler))
+        jobs = (
+            partial(_omnibus_round, resampler, sizes, start, stop, self._workers)
+            for start, stop in itertools.pairwise(ends)
         )
+        rounds = []
+        for each in run_jobs(jobs, self._executor):
+            rounds.append(each)
+            self._fits_done += len(sizes) * each.n_resamples
+            self._show(self._fits_done)
+        values = np.hstack([each.values for each in rounds])
+        null = Null(values, sum(each.n_constant for each in rounds))
         observed = float(overall_similarity(self._study.weights[:, None], sizes)[0])
         return permutation_test(observed, null.values[0], "less", TIE_TOLERANCE), null
 
-    def pair(self, i: int, j: int, resampler: Resampler, enough: int) -> dict[str, Any]:
-        """A `GroupPair`'s fields, but for the adjusted p-values."""
-        observed = self._study.statistics(i, j)
-
-        def wanted(null: Null) -> int:
-            """As many as the rarest extreme values need at their rate so far."""
-            count = int(extremes(observed, null).sum(axis=1).min())
-            if count >= enough:
-                return 0
-            return max(null.n_resamples * enough // (count + 1), null.n_resamples + _FIRST_ROUND)
-
-        null = self._draw(
-            empty_null(),
-            resampler,
-            lambda draws: statistics(draws.weights[0], draws.weights[1], self._study.directed),
-            wanted,
-            n_groups=2,
+    def pairs(
+        self, pairs: list[tuple[int, int]], resamplers: Iterable[Resampler], enough: int
+    ) -> list[dict[str, Any]]:
+        """Each `GroupPair`'s fields, but for the adjusted p-values. Each pair is a job."""
+        observed = [self._study.statistics(i, j) for i, j in pairs]
+        options = self._study.directed, self._n_resamples, enough, self._workers
+        show = self._show_round if self._executor is None else None
+        jobs = (
+            partial(_pair_null, resampler, values, *options, show)
+            for resampler, values in zip(resamplers, observed, strict=True)
         )
-        pvalues = [sequential_pvalue(row, enough) for row in extremes(observed, null)]
-        return self._study.effects(i, j, null) | {
-            "statistics": dict(zip(STATISTICS, observed.tolist(), strict=True)),
-            "raw_pvalues": dict(zip(STATISTICS, pvalues, strict=True)),
-        }
+        tested = []
+        for pair, values, null in zip(pairs, observed, run_jobs(jobs, self._executor), strict=True):
+            pvalues = [sequential_pvalue(row, enough) for row in extremes(values, null)]
+            fields = self._study.effects(*pair, null)
+            fields["statistics"] = dict(zip(STATISTICS, values.tolist(), strict=True))
+            fields["raw_pvalues"] = dict(zip(STATISTICS, pvalues, strict=True))
+            tested.append(fields)
+            self._fits_done += 2 * self._n_resamples
+            self._show(self._fits_done)
+        return tested
 
-    def _draw(
-        self,
-        null: Null,
-        resampler: Resampler,
-        measure: Callable[[Replicates], Floats],
-        wanted: Callable[[Null], int],
-        n_groups: int,
-    ) -> Null:
-        """Extend `null` until it has the resamples that are `wanted`, or all of them."""
-        longest = max(_FIRST_ROUND, math.ceil(_LONGEST_ROUND_SECONDS / resampler.seconds_each))
-        while (goal := min(wanted(null), self._n_resamples)) > null.n_resamples:
-            # Early rates are rough, so a round at most quadruples the resamples.
-            goal = min(goal, max(4 * null.n_resamples, _FIRST_ROUND), null.n_resamples + longest)
-            goal = min(goal + -goal % resampler.multiple, self._n_resamples)
-            null = extend_null(null, goal, resampler, measure, workers=self._workers)
-            self._show(self._fits_done + n_groups * goal)
-        self._fits_done += n_groups * self._n_resamples
-        return null
+    def _show_round(self, n_resamples: int) -> None:
+        self._show(self._fits_done + 2 * n_resamples)
+
+
+def _round_end(done: int, wanted: int, most: int, resampler: Resampler) -> int:
+    """How many resamples there are after the next round."""
+    longest = max(_FIRST_ROUND, math.ceil(_LONGEST_ROUND_SECONDS / resampler.seconds_each))
+    # Early rates are rough, so a round at most quadruples the resamples.
+    end = min(wanted, max(4 * done, _FIRST_ROUND), done + longest)
+    return min(end + -end % resampler.multiple, most)
+
+
+def _omnibus_round(
+    resampler: Resampler, sizes: Floats, start: int, stop: int, workers: int
+) -> Null:
+    """The omnibus statistic in the resamples `start` to `stop`."""
+
+    def measure(draws: Replicates) -> Floats:
+        return overall_similarity(draws.weights, sizes)[None]
+
+    null = extend_null(Null(np.zeros((1, start))), stop, resampler, measure, workers=workers)
+    return Null(null.values[:, start:].copy(), null.n_constant)
+
+
+def _pair_null(
+    resampler: Resampler,
+    observed: Floats,
+    directed: bool,
+    most: int,
+    enough: int,
+    workers: int,
+    show: Callable[[int], None] | None,
+) -> Null:
+    """Resample until each statistic has `enough` extreme values, or `most` resamples."""
+
+    def measure(draws: Replicates) -> Floats:
+        return statistics(draws.weights[0], draws.weights[1], directed)
+
+    null = empty_null()
+    while (done := null.n_resamples) < most:
+        count = int(extremes(observed, null).sum(axis=1).min())
+        if count >= enough:
+            break
+        # As many as the rarest extreme values need at their rate so far.
+        wanted = max(done * enough // (count + 1), done + _FIRST_ROUND)
+        end = _round_end(done, wanted, most, resampler)
+        null = extend_null(null, end, resampler, measure, workers=workers)
+        if show is not None:
+            show(end)
+    return null
 
 
 def _adjusted(tested: list[dict[str, Any]], adjust: str) -> tuple[GroupPair, ...]:
