@@ -5,9 +5,9 @@ import pickle
 
 import numpy as np
 import pytest
-from graph_reference import load_graph, load_values, needs_reference
 from numpy.testing import assert_array_equal
 
+from graph_reference import load_graph, load_values, needs_reference
 from netkin import graph
 from netkin._core.errors import NetkinWarning
 

@@ -4,8 +4,8 @@ import pickle
 import networkx as nx
 import numpy as np
 import pytest
-from graph_reference import load_values, needs_reference
 
+from graph_reference import load_values, needs_reference
 from netkin import graph
 
 MODELS = {

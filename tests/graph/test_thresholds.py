@@ -6,12 +6,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from graph_reference import load_mice, load_values, needs_reference
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse, stats
 
+from graph_reference import load_mice, load_values, needs_reference
 from netkin import graph
 from netkin.graph.thresholds import threshold_graphs
 

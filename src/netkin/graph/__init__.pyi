@@ -1,11 +1,14 @@
+from .baseline import BaselineDifference as BaselineDifference
+from .baseline import BaselineTest as BaselineTest
 from .baseline import baseline_test as baseline_test
-from .baseline import fit_watts_strogatz as fit_watts_strogatz
 from .census import DYAD_NAMES as DYAD_NAMES
 from .census import TRIAD_NAMES as TRIAD_NAMES
 from .census import dyad_census as dyad_census
 from .census import triad_census as triad_census
 from .centrality import betweenness as betweenness
 from .centrality import central_point_dominance as central_point_dominance
+from .comparison import GraphComparison as GraphComparison
+from .comparison import GraphSummary as GraphSummary
 from .comparison import compare as compare
 from .connectivity import Components as Components
 from .connectivity import components as components
@@ -32,6 +35,7 @@ from .motif_tests import motif_test as motif_test
 from .nbs import Cluster as Cluster
 from .nbs import NetworkBasedStatistic as NetworkBasedStatistic
 from .nbs import network_based_statistic as network_based_statistic
+from .normalization import Normalized as Normalized
 from .normalization import normalize as normalize
 from .nulls import SurrogateMeasures as SurrogateMeasures
 from .nulls import surrogate_measures as surrogate_measures
@@ -41,6 +45,8 @@ from .paths import path_length as path_length
 from .paths import unreachable_share as unreachable_share
 from .relabelling import StructuralDistance as StructuralDistance
 from .relabelling import structural_distance as structural_distance
+from .rewiring_curve import WattsStrogatzFit as WattsStrogatzFit
+from .rewiring_curve import fit_watts_strogatz as fit_watts_strogatz
 from .smallworld import SmallWorld as SmallWorld
 from .smallworld import small_world as small_world
 from .spectrum import synchronizability as synchronizability
@@ -50,11 +56,14 @@ from .subgraphs import cycles as cycles
 from .subgraphs import motif_classes as motif_classes
 from .subgraphs import motifs as motifs
 from .subgraphs import stars as stars
+from .subsampling import Dependence as Dependence
 from .subsampling import dependence as dependence
 from .surrogates import Rewired as Rewired
 from .surrogates import latticize as latticize
 from .surrogates import rewire as rewire
 from .surrogates import shuffle as shuffle
+from .theory import Expression as Expression
+from .theory import ModelExpressions as ModelExpressions
 from .theory import model_expressions as model_expressions
 from .thresholds import threshold as threshold
 from .triangles import clustering as clustering

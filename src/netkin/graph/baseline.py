@@ -10,13 +10,12 @@ from netkin._core.options import as_choice, as_count, as_number
 from netkin._core.pvalues import resampled_pvalues
 from netkin._core.text import printable, table, wrap
 from netkin.graph.baseline_models import as_baseline, baseline_sampler
-from netkin.graph.draws import MAX_DRAWS, Gauge, Simulation, Values, one_graph, two_graphs
+from netkin.graph.draws import MAX_DRAWS, Gauge, Simulation, two_graphs
 from netkin.graph.packed import Graph
 from netkin.graph.rewiring_curve import (
     FIT_MEASURES,
-    RewiringCurve,
+    CommonFit,
     WattsStrogatzFit,
-    enough_draws,
     for_fitting,
 )
 from netkin.kernels._types import Floats
@@ -24,7 +23,6 @@ from netkin.kernels._types import Floats
 FEWEST_DRAWS = 40  # With fewer, no two-sided p-value is below 0.05.
 _LEVEL = 0.05
 _SDS_TO_MISFIT = 4
-_SURROGATES_PER_DRAW = 5  # All of a fit's draws share the small-world index's surrogates.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -168,53 +166,6 @@ class BaselineTest:
         return as_frame({column: [row[column] for row in rows] for column in rows[0]})
 
 
-def fit_watts_strogatz(
-    g: Any,
-    *,
-    fit_to: str = "small_world",
-    n_draws: int | None = None,
-    weighted: bool = True,
-    directed: bool | None = None,
-    rng: Any = None,
-    workers: int | None = None,
-    progress: bool = False,
-) -> WattsStrogatzFit:
-    """The rewiring probability at which Watts-Strogatz graphs match one graph in a measure.
-
-    The model graphs have the graph's nodes, number of edges and weights, dealt out at random.
-    They are simulated at 13 probabilities, and the mean is interpolated between those.
-
-    Parameters
-    ----------
-    g
-        One graph.
-    fit_to
-        "small_world", the index against shuffled graphs, as in van Wijk et al.; or "clustering".
-        The index rises and then falls with p. If two probabilities fit, the one that better
-        matches the graph's binary clustering is taken, and the other is reported.
-    n_draws
-        Graphs at each probability. By default from 200 for small graphs down to 8 for large ones.
-    weighted, directed, rng, workers, progress
-        As elsewhere.
-
-    Examples
-    --------
-    >>> from netkin import graph
-    >>> fit = graph.fit_watts_strogatz(graph.watts_strogatz(200, 10, 0.3, rng=0), rng=0)
-    >>> round(fit.p, 1)
-    0.3
-    """
-    fit_to = as_choice("fit_to", fit_to, FIT_MEASURES)
-    given = one_graph(g, "g", directed, weighted)
-    count = enough_draws(given) if n_draws is None else as_count("n_draws", n_draws, 2, MAX_DRAWS)
-    simulation = Simulation(rng, workers, progress)
-    gauge = for_fitting(Gauge({}), fit_to).calibrated(
-        given, _SURROGATES_PER_DRAW * count, simulation
-    )
-    observed = gauge.observe(given)
-    return RewiringCurve(given, gauge, fit_to, count, simulation).fit(observed)
-
-
 def baseline_test(
     a: Any,
     b: Any,
@@ -294,7 +245,7 @@ def run_baseline_test(
     gauge = for_fitting(gauge, fit_to) if is_fitted else gauge
     gauges = [gauge.calibrated(graph, n_draws, simulation) for graph in graphs]
     observed = [each.observe(graph) for each, graph in zip(gauges, graphs, strict=True)]
-    common = _CommonFit(graphs, gauges, fit_to, n_draws, simulation) if is_fitted else None
+    common = CommonFit(graphs, gauges, fit_to, n_draws, simulation) if is_fitted else None
     p = common.p(observed).item() if common else p
     drawn = []
     for each, graph in zip(gauges, graphs, strict=True):
@@ -315,41 +266,3 @@ def run_baseline_test(
         )
     fits = common.compare_fits(observed, drawn) if common else (None, None)
     return BaselineTest((graphs[0].name, graphs[1].name), title, p, tests, *fits)
-
-
-class _CommonFit:
-    """One rewiring probability for two graphs. Methods take both sides' readings."""
-
-    def __init__(
-        self,
-        graphs: tuple[Graph, Graph],
-        gauges: list[Gauge],
-        fit_to: str,
-        n_draws: int,
-        simulation: Simulation,
-    ) -> None:
-        self._edges = [graph.n_edges for graph in graphs]
-        self._curves = [
-            RewiringCurve(graph, gauge, fit_to, min(enough_draws(graph), n_draws // 5), simulation)
-            for graph, gauge in zip(graphs, gauges, strict=True)
-        ]
-
-    def _own_ps(self, readings: list[Values]) -> list[Floats]:
-        return [c.probabilities(r)[0] for c, r in zip(self._curves, readings, strict=True)]
-
-    def p(self, readings: list[Values]) -> Floats:
-        """A fit's variance is inverse to the edges, hence the weights."""
-        return np.asarray(np.average(self._own_ps(readings), axis=0, weights=self._edges))
-
-    def difference(self, name: str, readings: list[Values]) -> Floats:
-        """The model's mean difference in a measure, at the fitted probability."""
-        p = self.p(readings)
-        return self._curves[0].mean(name, p) - self._curves[1].mean(name, p)
-
-    def compare_fits(
-        self, observed: list[Values], drawn: list[Values]
-    ) -> tuple[tuple[WattsStrogatzFit, WattsStrogatzFit], float]:
-        """Each graph's own fit, and the p-value of their difference."""
-        first, second = (c.fit(r) for c, r in zip(self._curves, observed, strict=True))
-        null = np.subtract(*self._own_ps(drawn))
-        return (first, second), float(resampled_pvalues(first.p - second.p, null, "two-sided"))

@@ -1,26 +1,19 @@
 """Two graphs of any sizes, compared in every way that allows for size and density."""
 
 import math
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from dataclasses import asdict, dataclass
 from typing import Any
-
-import numpy as np
 
 from netkin._core.frames import as_frame
 from netkin._core.options import as_choice
 from netkin._core.text import printable, table, wrap
 from netkin.graph.baseline import BaselineTest, run_baseline_test
-from netkin.graph.cutoffs import nearest_count
-from netkin.graph.draws import SMALL_WORLD, Gauge, Simulation, TooSparseError, two_graphs
-from netkin.graph.normalization import RANDOM_NULLS, WHY_UNDEFINED, normalized
-from netkin.graph.nulls import surrogate_measures
+from netkin.graph.draws import Gauge, Simulation, two_graphs
+from netkin.graph.normalization import RANDOM_NULLS
 from netkin.graph.packed import Graph
-from netkin.graph.sampling import draw_all
-from netkin.graph.subsampling import fewer_edges
+from netkin.graph.remedies import Remedies
 from netkin.graph.weights import positive_range
 
-_NOISY = 0.05  # A relative simulation error that is worth a note.
 _NULL_TITLES = {
     "shuffle": "have the same number of edges",
     "degree": "have the same degrees",
@@ -214,10 +207,8 @@ def compare(
     >>> round(result.explained["path_length"], 1)
     1.0
     """
-    match, null = (
-        as_choice("match", match, ("density", "degree")),
-        as_choice("null", null, RANDOM_NULLS),
-    )
+    match = as_choice("match", match, ("density", "degree"))
+    null = as_choice("null", null, RANDOM_NULLS)
     given = two_graphs(a, b, labels, directed, True)
     graphs = two_graphs(*given, labels, None, weighted)
     for graph in graphs:
@@ -239,12 +230,12 @@ def compare(
 
     sides = []
     for k, graph in enumerate(graphs):
-        side = _Side(graph, gauge, n_draws, simulation, notes)
+        remedies = Remedies(graph, gauge, n_draws, simulation, notes)
         raw = {name: each.observed[k] for name, each in test.tests.items()}
         share = level / getattr(summaries[k], match)
         sides.append(
-            {"raw": raw, "matched": side.thinned(share, given[k]) or raw}
-            | side.normalized(null)
+            {"raw": raw, "matched": remedies.thinned(share, given[k]) or raw}
+            | remedies.normalized(null)
             | {"baseline": {name: each.expected[k] for name, each in test.tests.items()}}
         )
     values = {
@@ -263,72 +254,3 @@ def _summary(graph: Graph) -> GraphSummary:
     return GraphSummary(
         graph.name, n, graph.n_edges, degree, degree / (n - 1), graph.directed, graph.weighted
     )
-
-
-@dataclass(frozen=True)
-class _Side:
-    """The remedies that take one graph at a time. They add to `notes`."""
-
-    graph: Graph
-    gauge: Gauge
-    n_draws: int
-    simulation: Simulation
-    notes: list[str]
-
-    def thinned(self, share: float, given: Graph) -> dict[str, float] | None:
-        """Measures of a share of the edges, chosen by `given`'s weights. None if that is all."""
-        graph, simulation = self.graph, self.simulation
-        count = max(1, int(nearest_count(np.array(share * graph.n_edges))))
-        if count == graph.n_edges:
-            return None
-        strengths = given.edge_list()[3] if given.weighted else np.ones(graph.n_edges)
-        ranked = np.sort(strengths)[::-1]
-        is_random = ranked[count - 1] == ranked[count]
-        if ranked[0] == ranked[-1]:
-            self.notes.append(
-                f"{printable(graph.name)} was matched by removing edges at random, which makes a "
-                "graph more random and lowers its clustering. Weights would allow a better choice."
-            )
-        sampler = fewer_edges(graph, graph.edge_list(), count, simulation.generator, strengths)
-        thinned = f"Thinned to {count:,} edges, {printable(graph.name)}"
-        if count < graph.n_nodes:
-            self.notes.append(
-                f"{thinned} has fewer edges than nodes, so its matched values say little. "
-                "Matching by degree instead may keep more."
-            )
-        try:
-            gauge = self.gauge.calibrated(draw_all(sampler, (), 1), self.n_draws, simulation)
-        except TooSparseError:
-            gauge = replace(self.gauge, scale=math.nan)
-            if SMALL_WORLD in gauge.names:
-                self.notes.append(f"{thinned} is too sparse for a small-world index.")
-        found = simulation.read(gauge, sampler, self.n_draws if is_random else 1, graph.name)
-        return {name: float(found[name].mean()) for name in gauge.names}
-
-    def normalized(self, null: str) -> dict[str, dict[str, float]]:
-        """Measures by ratio and by range."""
-        run = partial(
-            surrogate_measures,
-            self.graph,
-            self.gauge.functions,
-            n_surrogates=self.n_draws,
-            rng=self.simulation.generator,
-            workers=self.simulation.workers,
-            progress=self.simulation.progress,
-        )
-        random = run(null=null)
-        found = {}
-        for result in (normalized(random, None), normalized(random, run(null="lattice"))):
-            found[result.method] = result.values
-            for name in (name for name in self.gauge.names if name in result.values):
-                value, error = result.values[name], result.stderr[name]
-                subject = (
-                    f"The {result.method} of {printable(name)} for {printable(self.graph.name)}"
-                )
-                if math.isnan(value):
-                    self.notes.append(f"{subject} is undefined: {WHY_UNDEFINED[result.method]}.")
-                elif error > _NOISY * max(abs(value), result.method == "range"):
-                    self.notes.append(f"{subject} has a simulation error of {error:.2g}.")
-        if self.gauge.has_index and null != "shuffle":
-            found["ratio"][self.gauge.key(SMALL_WORLD)] = self.gauge.index(found["ratio"])
-        return found

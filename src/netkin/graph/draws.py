@@ -124,7 +124,9 @@ class Gauge:
 
     def observe(self, graph: Graph) -> Values:
         """The readings of one graph."""
-        found = {name: apply_measure(name, each, graph.flat()) for name, each in self.functions.items()}
+        found = {
+            name: apply_measure(name, each, graph.flat()) for name, each in self.functions.items()
+        }
         return self.finish(found, graph.name)
 
     def finish(self, found: Values, source: str) -> Values:

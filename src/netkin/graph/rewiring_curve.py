@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from netkin._core.frames import as_frame
+from netkin._core.options import as_choice, as_count
+from netkin._core.pvalues import resampled_pvalues
 from netkin._core.text import wrap
-from netkin.graph.draws import SMALL_WORLD, Gauge, Simulation, Values
+from netkin.graph.draws import MAX_DRAWS, SMALL_WORLD, Gauge, Simulation, Values, one_graph
 from netkin.graph.packed import Graph
 from netkin.graph.surrogates import edge_count_sampler
 from netkin.graph.triangles import clustering
@@ -22,6 +24,7 @@ _BINARY_CLUSTERING = "binary clustering"
 _SIMULATED = np.array([0, 0.001, 0.003, 0.008, 0.02, 0.04, 0.07, 0.12, 0.2, 0.3, 0.45, 0.7, 1])
 _GRID = np.linspace(0, 1, 2001) ** 2
 _SDS_FOR_95_PERCENT = 1.96
+_SURROGATES_PER_DRAW = 5  # All of a fit's draws share the small-world index's surrogates.
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,18 +71,65 @@ class WattsStrogatzFit:
         return as_frame({key: [value] for key, value in (row | {"low": low, "high": high}).items()})
 
 
+def fit_watts_strogatz(
+    g: Any,
+    *,
+    fit_to: str = "small_world",
+    n_draws: int | None = None,
+    weighted: bool = True,
+    directed: bool | None = None,
+    rng: Any = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> WattsStrogatzFit:
+    """The rewiring probability at which Watts-Strogatz graphs match one graph in a measure.
+
+    The model graphs have the graph's nodes, number of edges and weights, dealt out at random.
+    They are simulated at 13 probabilities, and the mean is interpolated between those.
+
+    Parameters
+    ----------
+    g
+        One graph.
+    fit_to
+        "small_world", the index against shuffled graphs, as in van Wijk et al.; or "clustering".
+        The index rises and then falls with p. If two probabilities fit, the one that better
+        matches the graph's binary clustering is taken, and the other is reported.
+    n_draws
+        Graphs at each probability. By default from 200 for small graphs down to 8 for large ones.
+    weighted, directed, rng, workers, progress
+        As elsewhere.
+
+    Examples
+    --------
+    >>> from netkin import graph
+    >>> fit = graph.fit_watts_strogatz(graph.watts_strogatz(200, 10, 0.3, rng=0), rng=0)
+    >>> round(fit.p, 1)
+    0.3
+    """
+    fit_to = as_choice("fit_to", fit_to, FIT_MEASURES)
+    given = one_graph(g, "g", directed, weighted)
+    count = _enough_draws(given) if n_draws is None else as_count("n_draws", n_draws, 2, MAX_DRAWS)
+    simulation = Simulation(rng, workers, progress)
+    gauge = for_fitting(Gauge({}), fit_to).calibrated(
+        given, _SURROGATES_PER_DRAW * count, simulation
+    )
+    observed = gauge.observe(given)
+    return _RewiringCurve(given, gauge, fit_to, count, simulation).fit(observed)
+
+
 def for_fitting(gauge: Gauge, fit_to: str) -> Gauge:
     """With the measures that a fit reads."""
     gauge, binary = gauge.including(fit_to), partial(clustering, weighted=False, workers=1)
     return replace(gauge, functions=gauge.functions | {_BINARY_CLUSTERING: binary})
 
 
-def enough_draws(graph: Graph) -> int:
+def _enough_draws(graph: Graph) -> int:
     """Draws at each simulated p. The fit's simulation error falls with draws times edges."""
     return int(np.clip(100_000 // graph.n_edges, 8, 200))
 
 
-class RewiringCurve:
+class _RewiringCurve:
     """A gauge's readings against p, for Watts-Strogatz graphs matched to one graph."""
 
     def __init__(
@@ -135,3 +185,43 @@ class RewiringCurve:
             observed,
             float(self.mean(self._fit_to, p)),
         )
+
+
+class CommonFit:
+    """One rewiring probability for two graphs. Methods take both sides' readings."""
+
+    def __init__(
+        self,
+        graphs: tuple[Graph, Graph],
+        gauges: list[Gauge],
+        fit_to: str,
+        n_draws: int,
+        simulation: Simulation,
+    ) -> None:
+        self._edges = [graph.n_edges for graph in graphs]
+        self._curves = [
+            _RewiringCurve(
+                graph, gauge, fit_to, min(_enough_draws(graph), n_draws // 5), simulation
+            )
+            for graph, gauge in zip(graphs, gauges, strict=True)
+        ]
+
+    def _own_ps(self, readings: list[Values]) -> list[Floats]:
+        return [c.probabilities(r)[0] for c, r in zip(self._curves, readings, strict=True)]
+
+    def p(self, readings: list[Values]) -> Floats:
+        """A fit's variance is inverse to the edges, hence the weights."""
+        return np.asarray(np.average(self._own_ps(readings), axis=0, weights=self._edges))
+
+    def difference(self, name: str, readings: list[Values]) -> Floats:
+        """The model's mean difference in a measure, at the fitted probability."""
+        p = self.p(readings)
+        return self._curves[0].mean(name, p) - self._curves[1].mean(name, p)
+
+    def compare_fits(
+        self, observed: list[Values], drawn: list[Values]
+    ) -> tuple[tuple[WattsStrogatzFit, WattsStrogatzFit], float]:
+        """Each graph's own fit, and the p-value of their difference."""
+        first, second = (c.fit(r) for c, r in zip(self._curves, observed, strict=True))
+        null = np.subtract(*self._own_ps(drawn))
+        return (first, second), float(resampled_pvalues(first.p - second.p, null, "two-sided"))
