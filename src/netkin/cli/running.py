@@ -58,8 +58,8 @@ def analysis(command: Callable[[Namespace], Outcome]) -> Callable[[Namespace], s
         output = record.json if options.json else text
         try:
             write_folder(options.out, files_of(outcome.report(), record), options.overwrite)
-        except Exception:
-            # A full disk must not cost the user a long analysis, or its seed.
+        except BaseException:
+            # A full disk or Ctrl-C must not cost the user a long analysis, or its seed.
             print(output.encode("ascii", "backslashreplace").decode())
             raise
         print(f"netkin: wrote {printable(str(options.out / 'report.html'))}", file=sys.stderr)

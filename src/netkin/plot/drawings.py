@@ -14,14 +14,14 @@ from netkin._core.arrays import Names
 from netkin._core.options import as_count, as_number
 from netkin.kernels._types import Floats
 from netkin.plot.inputs import as_names, as_network, as_networks
-from netkin.plot.nodes import Nodes, add_edge_key
+from netkin.plot.nodes import Nodes
 from netkin.plot.placing import positions
-from netkin.plot.style import BLUE, DASHED, GREY, RED, SMALL, many_axes, one_axes
-from netkin.plot.text import minus, set_title
+from netkin.plot.style import BLUE, DASHED, GREY, ORANGE, SMALL, many_axes, one_axes
+from netkin.plot.text import LONGEST, minus, set_title, shortened, told_apart
 
 _THINNEST = 0.3  # Points.
 _FAINTEST = 0.25  # The share of ink in the weakest edge.
-_KEY_HEIGHT = 0.5  # Inches, for the title too.
+_TITLE_HEIGHT = 0.35  # Inches.
 
 
 def network(
@@ -37,7 +37,9 @@ def network(
     """
     weights, nodes = as_network(network, "network", options.pop("nodes", None))
     axes = None if ax is None else [one_axes(ax)]
-    drawn: Axes = _draw(weights[None], nodes, [title or ""], axes, **options)[0]
+    drawn: Axes = _draw(
+        weights[None], nodes, [shortened(title or "", 2 * LONGEST)], axes, **options
+    )[0]
     return drawn
 
 
@@ -54,7 +56,7 @@ def networks(
 ) -> Any:
     """Draw networks side by side, on one layout and one edge scale, and return their axes.
 
-    Positive edges are solid blue and negative ones dashed red; stronger ones are wider and
+    Positive edges are solid blue and negative ones dashed orange; stronger ones are wider and
     darker. An asymmetric network gets arrows from row to column, and a self-loop is a ring.
 
     Parameters
@@ -83,8 +85,8 @@ def networks(
     """
     value, titles = _networks_in(networks)
     weights, names = as_networks(value, "networks", nodes)
-    titles = as_names(labels, "labels", titles or [""] * len(weights))
-    return _draw(weights, names, titles, axes, layout, scale, node_labels, max_edges)
+    shown = told_apart(as_names(labels, "labels", titles or [""] * len(weights)), 64)
+    return _draw(weights, names, shown, axes, layout, scale, node_labels, max_edges)
 
 
 def difference_network(
@@ -146,23 +148,23 @@ def _draw(
     most = np.count_nonzero(shown, axis=(1, 2)).max()
     widest = min(1.2 if is_binary else 4.5, (15.0 if is_binary else 60.0) / max(most, 1) ** 0.5)
 
-    own_figure = axes is None
-    axes = many_axes(axes, len(weights), nodes.side, nodes.side + _KEY_HEIGHT)
+    own_figure, side = axes is None, nodes.side(len(weights))
+    axes = many_axes(axes, len(weights), side, side + _TITLE_HEIGHT)
     for ax, matrix, whole, title in zip(axes, shown, edges, titles, strict=True):
         _draw_edges(ax, matrix / (scale or 1.0), at, directed, widest, nodes.diameter)
         nodes.draw(ax, at)
-        set_title(ax, title)
+        set_title(ax, title, side if len(axes) > 1 else max(side, 4.2))
         if remark := _remark(matrix, whole, cutoff):
             corner = {"transform": ax.transAxes, "ha": "center", "va": "top"}
             ax.text(0.5, 0.0, remark, **corner, fontsize=SMALL, color=GREY)
     lines = {
-        f"{sign * share * scale:.2g}": Line2D([], [], **_pen(sign * share, widest))
+        f"{sign * share * scale:.2g}".replace("-", "\N{MINUS SIGN}"): Line2D(
+            [], [], **_pen(sign * share, widest)
+        )
         for sign, share in ((1, 1.0), (1, 0.25), (-1, 0.25), (-1, 1.0))
         if (np.sign(shown) == sign).any() and not (is_binary and share < 1)
     }
-    if lines and not (is_binary and shown.min() >= 0):
-        add_edge_key(axes, lines, own_figure)
-    nodes.add_key(axes, own_figure)
+    nodes.add_keys(axes, {} if is_binary and shown.min() >= 0 else lines, own_figure)
     return axes
 
 
@@ -187,7 +189,9 @@ def _pen(strength: float, widest: float) -> dict[str, Any]:
     size = min(abs(strength), 1.0)
     ink = _FAINTEST + (1.0 - _FAINTEST) * size**0.7
     return {
-        "color": tuple(1.0 - ink * (1.0 - part) for part in to_rgb(BLUE if strength > 0 else RED)),
+        "color": tuple(
+            1.0 - ink * (1.0 - part) for part in to_rgb(BLUE if strength > 0 else ORANGE)
+        ),
         "linewidth": max(_THINNEST, widest * size),
         "linestyle": "solid" if strength > 0 else DASHED,
     }

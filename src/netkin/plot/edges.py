@@ -10,8 +10,8 @@ from netkin.networks.bootstrap import EdgeIntervals
 from netkin.networks.comparison import Comparison
 from netkin.networks.permutation import TIE_TOLERANCE, reaches
 from netkin.plot.inputs import check_kind
-from netkin.plot.style import BLUE, GREY, INK, NORMAL, PALE, RED, one_axes
-from netkin.plot.text import add_legend, literal, minus, set_ticks, shortened, width_of
+from netkin.plot.style import BLUE, GREY, INK, NORMAL, ORANGE, PALE, one_axes
+from netkin.plot.text import add_legend, literal, minus, set_ticks, told_apart, width_of
 
 _ROW = 0.19  # Inches.
 _ABOVE = {"loc": "lower right", "bbox_to_anchor": (1.0, 1.0)}
@@ -89,7 +89,7 @@ def _largest(result: Comparison, ax: Axes | None, max_edges: int) -> tuple[Axes,
     y = np.arange(len(rows))
     ax.hlines(y, 0.0, values, color=PALE, linewidth=1.5)
     marks = [
-        *ax.plot(values[differs], y[differs], "o", color=RED, markersize=6),
+        *ax.plot(values[differs], y[differs], "o", color=ORANGE, markersize=6),
         *ax.plot(values[~differs], y[~differs], "o", color=GREY, markersize=5, mfc="white"),
     ]
     p = "p" if edges.adjust == "none" else "adjusted p"
@@ -107,8 +107,10 @@ def _ranked(values: Any, count: int) -> Any:
 
 def _row_axes(ax: Axes | None, first: Any, second: Any, directed: bool) -> Axes:
     link = " → " if directed else " \N{EN DASH} "
-    names = [shortened(a, 30) + link + shortened(b, 30) for a, b in zip(first, second, strict=True)]
-    ax = one_axes(ax, 4.0 + width_of(names), 1.2 + _ROW * len(names))
+    nodes = list(dict.fromkeys([*first, *second]))
+    shown = dict(zip(nodes, told_apart(nodes, 24), strict=True))
+    names = [shown[a] + link + shown[b] for a, b in zip(first, second, strict=True)]
+    ax = one_axes(ax, 3.85 + width_of(names), 1.2 + _ROW * len(names))
     set_ticks(ax.yaxis, names)
     ax.set_ylim(len(names) - 0.4, -0.6)
     return ax

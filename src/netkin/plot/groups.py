@@ -14,10 +14,10 @@ from netkin._core.stacks import as_stack
 from netkin.kernels._types import Flags, Floats
 from netkin.networks.group_results import GroupComparison
 from netkin.plot.inputs import as_names, check_kind
-from netkin.plot.nodes import Nodes, add_edge_key
+from netkin.plot.nodes import Nodes
 from netkin.plot.placing import positions
-from netkin.plot.style import BLUE, COLORMAP, DASHED, NORMAL, RED, SMALL, one_axes
-from netkin.plot.text import set_ticks, shortened, width_of
+from netkin.plot.style import BLUE, COLORMAP, DASHED, NORMAL, ORANGE, SMALL, one_axes
+from netkin.plot.text import set_ticks, told_apart, width_of
 
 _MEASURES = {"similarity": "sF", "corrected": "corrected sF", "edge_correlation": "scor"}
 _MOST_WITH_NUMBERS = 12
@@ -60,8 +60,8 @@ def similarity_heatmap(
     names, k = as_names(labels, "labels", names), len(values)
     order = _tree_order(values) if as_flag("reorder", reorder) else np.arange(k)
     values, different = values[np.ix_(order, order)], different[np.ix_(order, order)]
-    ticks = [shortened(names[index], 32) for index in order]
-    side = float(np.clip(k * (0.45 if k <= _MOST_WITH_NUMBERS else 0.17), 2.6, 9.0))
+    ticks = told_apart([names[index] for index in order], 28)
+    side = float(np.clip(k * (0.42 if k <= _MOST_WITH_NUMBERS else 0.115), 2.6, 7.0))
     ax = one_axes(ax, side + width_of(ticks) + 1.1, side + width_of(ticks) + 0.5)
     image = ax.imshow(values, cmap=COLORMAP, aspect="auto", interpolation="nearest")
     set_ticks(ax.xaxis, ticks, _MOST_TICKS, rotation=90 * (max(map(len, ticks)) > 2))
@@ -97,7 +97,7 @@ def group_graph(
 ) -> Axes:
     """Draw the groups of `compare_groups` as nodes, as in Figure 15 of Ulitzsch et al.
 
-    A dashed blue line joins two groups whose networks do not differ significantly. A solid red
+    A dashed blue line joins two groups whose networks do not differ significantly. A solid orange
     one joins two that differ but are among the most similar, and is wider the more alike they are.
 
     Parameters
@@ -126,7 +126,7 @@ def group_graph(
     same, close = np.triu(~different, 1), np.triu(different & (values >= lowest), 1)
     nodes, own_figure = Nodes.named(names, node_labels), ax is None
     at = positions(layout, (same + 0.5 * close)[None])
-    ax = one_axes(ax, max(nodes.side, 3.8), nodes.side + 0.6)
+    ax = one_axes(ax, nodes.side(1), nodes.side(1))
 
     width = min(1.2, 12.0 / max(same.sum(), 1) ** 0.5)
     pen: dict[str, Any] = {"color": BLUE, "linestyle": DASHED, "linewidth": width}
@@ -135,13 +135,12 @@ def group_graph(
     if close.any():
         ends = values[close].min(), values[close].max()
         widths = np.interp(values[close], ends, (_THINNEST, _WIDEST))
-        ax.add_collection(LineCollection(list(at[np.argwhere(close)]), color=RED, lw=widths))
+        ax.add_collection(LineCollection(list(at[np.argwhere(close)]), color=ORANGE, lw=widths))
         for value, each in zip(ends, (widths.min(), widths.max()), strict=True):
             text = f"different, but in the top {top:.0%}: {title} = {value:.2f}"
-            lines[text] = Line2D([], [], color=RED, linewidth=each)
+            lines[text] = Line2D([], [], color=ORANGE, linewidth=each)
     nodes.draw(ax, at)
-    add_edge_key([ax], lines, own_figure)
-    nodes.add_key([ax], own_figure)
+    nodes.add_keys([ax], lines, own_figure)
     return ax
 
 

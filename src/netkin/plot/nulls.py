@@ -15,7 +15,7 @@ from netkin.graph.motif_tests import MotifTest
 from netkin.graph.nbs import NetworkBasedStatistic
 from netkin.networks.permutation import reaches
 from netkin.plot.inputs import check_kind
-from netkin.plot.style import BLUE, GREY, INK, NORMAL, PALE, RED, many_axes, one_axes
+from netkin.plot.style import BLUE, GREY, INK, NORMAL, ORANGE, PALE, many_axes, one_axes
 from netkin.plot.text import add_legend, literal, set_ticks, shortened, width_of
 
 _ABOVE = {"loc": "lower right", "bbox_to_anchor": (1.0, 1.0), "borderaxespad": 0.0}
@@ -54,7 +54,7 @@ def null_distribution(test: Any, *, ax: Axes | None = None, label: str = "Statis
     null = test.null_distribution[np.isfinite(test.null_distribution)]
     ax = one_axes(ax, 3.6, 2.8)
     ax.hist(null, _bins(null), color=PALE, edgecolor=GREY, histtype="stepfilled", linewidth=0.6)
-    line = ax.axvline(observed, color=RED, linewidth=2.0)
+    line = ax.axvline(observed, color=ORANGE, linewidth=2.0)
     n_failed = len(test.null_distribution) - len(null)
     names = [
         f"observed: {observed:.4g}, p = {pvalue_text(test.pvalue)}",
@@ -129,7 +129,7 @@ def motif_spectrum(
     for end, marker, height in ((np.inf, "^", 0.97), (-np.inf, "v", 0.03)):
         if len(at := x[(z == end).any(axis=0)]):
             heights, edge = np.full(len(at), height), ax.get_xaxis_transform()
-            key["infinite"] = ax.plot(at, heights, marker, color=RED, transform=edge)[0]
+            key["infinite"] = ax.plot(at, heights, marker, color=ORANGE, transform=edge)[0]
     ax.axhline(0.0, color=INK, linewidth=0.7)
     ax.use_sticky_edges = False
     add_legend(ax, list(key.values()), list(key), ncols=len(key), **_ABOVE)
@@ -156,13 +156,15 @@ def goodness_of_fit(result: GoodnessOfFit, *, axes: Any = None) -> Any:
     check_kind(result, GoodnessOfFit, "result", "what ergm.goodness_of_fit returns")
     own_figure = axes is None
     terms = [shortened(label, 24) for label in result.panels["model"].labels]
-    axes = many_axes(axes, len(result.panels), 3.2, 2.5 + width_of(terms) / 2)
+    axes = many_axes(axes, len(result.panels), 3.4, 2.3 + width_of(terms) / 2)
     for ax, (name, panel) in zip(axes, result.panels.items(), strict=True):
         _draw_panel(ax, name, panel)
     key = {
         f"{100 * result.confidence:g}% of simulations": Patch(color=PALE),
         "observed": Line2D([], [], color=INK, marker="o", markersize=3.5, linestyle="none"),
-        "observed, outside the band": Line2D([], [], color=RED, marker="D", ms=5, linestyle="none"),
+        "observed, outside the band": Line2D(
+            [], [], color=ORANGE, marker="D", ms=5, linestyle="none"
+        ),
     }
     owner, placing = axes[0], _ABOVE
     if own_figure:
@@ -180,7 +182,7 @@ def _draw_panel(ax: Axes, name: str, panel: Panel) -> None:
     x, outside = np.arange(len(observed)), panel.outside
     ax.bar(x, high - low, 0.8, low, color=PALE, edgecolor=PALE, linewidth=0.5)
     ax.plot(x[~outside], observed[~outside], "o", color=INK, markersize=3.5)
-    ax.plot(x[outside], observed[outside], "D", color=RED, markersize=5)
+    ax.plot(x[outside], observed[outside], "D", color=ORANGE, markersize=5)
     ax.use_sticky_edges = False
     names = [shortened(label, 24) for label in panel.labels]
     if name in ("model", "triads"):
@@ -191,5 +193,11 @@ def _draw_panel(ax: Axes, name: str, panel: Panel) -> None:
         ax.set_xticks(ticks, [names[k] for k in ticks], **literal())
     if name == "triads":
         ax.set_yscale("symlog", linthresh=1.0, linscale=0.5)
+        ax.set_ylim(-0.4, 2.0 * max(counts.max(), 5.0))
+        ax.yaxis.set_major_formatter("{x:,.0f}")
+    elif name == "model":
+        ax.set_xlim(-1.5, len(x) + 0.5)
+    else:
+        ax.locator_params(axis="y", integer=True)
     across, up = _PANEL_TITLES[name]
     ax.set(xlabel=across, ylabel=up)

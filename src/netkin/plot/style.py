@@ -12,11 +12,12 @@ from netkin._core.options import as_count
 
 # Okabe and Ito's palette for colour-blind readers, without its yellow, which is faint on paper.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-BLUE, RED = COLORS[:2]
+BLUE, ORANGE = COLORS[:2]
 INK, GREY, PALE = "#222222", "#777777", "#CCCCCC"
 COLORMAP = "cividis"
 DASHED = (0, (3, 1.2))
 SMALL, NORMAL = 8, 9  # Font sizes, in points.
+PAGE = 7.25  # Inches. A wider figure is shrunk in print, and its lettering with it.
 
 _MARKERS = "os^Dv<>P"
 _LINES = ("-", "--", "-.", ":")
@@ -68,7 +69,7 @@ def panels(
 
 
 def grid(count: int, *, width: float = 3.4, height: float = 2.6) -> Any:
-    """A 1-D array of `count` axes, in even rows on a new figure.
+    """A 1-D array of `count` axes, in even rows on a new figure that fits a page if it can.
 
     Examples
     --------
@@ -76,11 +77,17 @@ def grid(count: int, *, width: float = 3.4, height: float = 2.6) -> Any:
     >>> len(plot.grid(5))
     5
     """
-    rows = math.ceil(as_count("count", count, 1) / max(3, round(count**0.5)))
-    axes = panels(rows, math.ceil(count / rows), width=width, height=height)[1].ravel()
+    columns = grid_columns(as_count("count", count, 1), width)
+    axes = panels(math.ceil(count / columns), columns, width=width, height=height)[1].ravel()
     for spare in axes[count:]:
         spare.remove()
     return axes[:count]
+
+
+def grid_columns(count: int, width: float) -> int:
+    """How many of these panels `grid` puts in a row."""
+    rows = math.ceil(count / max(2, int(PAGE / width), round(count**0.5)))
+    return math.ceil(count / rows)
 
 
 def one_axes(ax: Axes | None, width: float = 4.2, height: float = 3.0) -> Axes:

@@ -16,6 +16,7 @@ from netkin.plot.style import NORMAL, SMALL
 
 CHARACTER = 0.066  # A generous mean width of small text, in inches.
 LONGEST = 48  # The characters of a name that an axis or a key shows.
+_LONGEST_EVER = 100
 
 # Matplotlib's own font has no Chinese, Japanese or Korean. These come with common systems.
 _WIDER_FONTS = (
@@ -46,14 +47,26 @@ def shortened(name: object, most: int = LONGEST) -> str:
     return text if len(text) <= most else f"{text[: kept - kept // 2]}…{text[-(kept // 2) :]}"
 
 
+def told_apart(names: Sequence[object], most: int = LONGEST) -> list[str]:
+    """Names that are `shortened`, but less so if that would make two of them look the same."""
+    n_different = len(set(map(str, names)))
+    for length in range(most, _LONGEST_EVER, 8):
+        texts = [shortened(name, length) for name in names]
+        if len(set(texts)) == n_different:
+            return texts
+    return [f"({k}) {shortened(name, most)}" for k, name in enumerate(names, 1)]
+
+
 def width_of(texts: Sequence[str]) -> float:
     """About how many inches the longest of these takes."""
     return CHARACTER * max(map(len, texts), default=0)
 
 
-def set_title(ax: Axes, title: object, width: int = 36) -> None:
-    """A title of at most three lines."""
-    ax.set_title(textwrap.fill(shortened(title, 2 * width), width), **literal(NORMAL + 1))
+def set_title(ax: Axes, title: str, inches: float = 3.4) -> None:
+    """A title in lines that fit this width."""
+    width = int(inches / (CHARACTER * (NORMAL + 1) / SMALL))
+    lines = (textwrap.fill(line, width) for line in title.split("\n"))
+    ax.set_title("\n".join(lines), **literal(NORMAL + 1))
 
 
 def set_ticks(axis: Any, names: Sequence[str], most: int | None = None, **style: Any) -> None:
@@ -75,4 +88,6 @@ def add_legend(owner: Any, handles: Sequence[Any], names: Sequence[str], **placi
 
 def minus(labels: Sequence[object]) -> str:
     """Which way round a difference is."""
-    return f"{shortened(labels[0], 28)} minus {shortened(labels[1], 28)}"
+    first, second = told_apart(labels, 44)
+    gap = " " if len(first + second) < 30 else "\n"
+    return f"{first} minus{gap}{second}"

@@ -37,7 +37,7 @@ def group_study(study: GroupStudy, nodes: Names) -> Report:
         Table("subjects", "Each subject's areas.", study.to_frame("subjects"), personal=True),
         Table("curves", "Each subject at each density.", study.to_frame("curves"), personal=True),
     ]
-    sweeps = plot.grid(len(study.curves), width=3.2, height=2.7)
+    sweeps = plot.grid(len(study.curves), width=3.5, height=3.0)
     for ax, measure in zip(sweeps, study.curves, strict=True):
         plot.density_sweep(study, measure, ax=ax)
     nulls = plot.grid(2, width=3.6, height=2.8)
@@ -73,7 +73,7 @@ def _drawings(study: GroupStudy, nodes: Names) -> list[Picture]:
             inside |= inside.T
         about = (
             f"The clusters with a family-wise p of at most {_LEVEL:g}, by each edge's t. Solid "
-            f"blue edges are stronger in {first}, and dashed red ones in {second}."
+            f"blue edges are stronger in {first}, and dashed orange ones in {second}."
         )
         drawn = plot.network(np.where(inside, edges.t, 0.0), nodes=nodes, layout=at)
         pictures.append(Picture("clusters", about, drawn))

@@ -33,9 +33,9 @@ def two_graphs(result: GraphComparison, graphs: Sequence[Graph], threshold: floa
         ),
     ]
     tests = result.baseline.tests
-    nulls = plot.grid(len(tests), width=3.2, height=2.8)
+    nulls = plot.grid(len(tests), width=2.4, height=2.6)
     for ax, (name, test) in zip(nulls, tests.items(), strict=True):
-        plot.null_distribution(test, ax=ax, label=f"Difference in {name}")
+        plot.null_distribution(test, ax=ax, label=f"Difference in {measure_names([name])}")
     pictures = [
         Picture(
             "measures",
@@ -52,8 +52,9 @@ def two_graphs(result: GraphComparison, graphs: Sequence[Graph], threshold: floa
     ]
     for side, graph, summary in zip("ab", graphs, result.graphs, strict=True):
         if graph.n_nodes <= _MOST_NODES_DRAWN:
+            nodes = graph.nodes or range(1, graph.n_nodes + 1)
             measured = graph if summary.weighted else graph.binary()
-            drawn = plot.network(measured, title=summary.label)
+            drawn = plot.network(measured, title=summary.label, nodes=nodes)
             pictures.append(Picture(f"graph_{side}", f"The graph {summary.label}.", drawn))
     return Report(f"The graphs {in_words(labels)}", _methods(result, threshold), tables, pictures)
 
@@ -71,7 +72,8 @@ def _methods(result: GraphComparison, threshold: float | None) -> list[str]:
         fitted = ", fitted to both graphs" * bool(test.fits)
         model += f" (rewiring probability {test.p:.3g}{fitted})"
     return [
-        f"We compared the {kind} graphs {in_words(graphs)} in {measure_names(list(result.values))}.",
+        f"We compared the {kind} graphs {in_words(graphs)}.",
+        f"We measured {measure_names(list(result.values))}.",
         *([] if threshold is None else [f"Weights below {threshold:g} were removed first."]),
         f"As graph measures depend on size and density ({cite.SIZE_AND_DENSITY}), each is given "
         f"raw, at the matched {result.match} of {result.matched_level:.3g}, as a ratio to the mean "

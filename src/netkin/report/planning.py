@@ -13,6 +13,7 @@ from netkin.simulate.planning import Power
 def power_report(result: Power, settings: Mapping[str, Any]) -> Report:
     """The report on `simulate.power`, which was called with `settings`."""
     about = "By sample size: each test's power, the median sF, and the corrected sF's precision."
+    numbers = [str(k + 1) for k in range(result.networks.shape[-1])]
     pictures = [
         Picture(
             "power",
@@ -22,7 +23,7 @@ def power_report(result: Power, settings: Mapping[str, Any]) -> Report:
         Picture(
             "populations",
             "The two networks that the samples were drawn from, with the nodes numbered in order.",
-            plot.networks(result.networks, labels=["First group", "Second group"]),
+            plot.networks(result.networks, labels=["First group", "Second group"], nodes=numbers),
         ),
     ]
     tables = [Table("power", about, result.to_frame())]

@@ -18,7 +18,7 @@ from netkin.report.content import Picture, Report, Table, in_words
 _NETWORKS_A_FIGURE = 6
 _MOST_DRAWN = 60  # Groups whose own networks are drawn.
 _MOST_WITH_INTERVALS = 6
-_EDGES = "Solid blue edges are positive, dashed red ones negative, and wider ones stronger."
+_EDGES = "Solid blue edges are positive, dashed orange ones negative, and wider ones stronger."
 
 
 def two_groups(result: Comparison, settings: Mapping[str, Any]) -> Report:
@@ -34,7 +34,7 @@ def two_groups(result: Comparison, settings: Mapping[str, Any]) -> Report:
         Table("nodes", f"Each node's tests, clearest first. {which}", _clearest_first(nodes)),
         _weights(result),
     ]
-    nulls = plot.panels(1, len(result.tests), width=3.0, height=2.8)[1][0]
+    nulls = plot.grid(len(result.tests), width=2.4, height=2.6)
     for ax, (name, test) in zip(nulls, result.tests.items(), strict=True):
         plot.null_distribution(test, ax=ax, label=TEST_TITLES[name])
     pictures = [
@@ -42,7 +42,7 @@ def two_groups(result: Comparison, settings: Mapping[str, Any]) -> Report:
         Picture(
             "difference",
             f"The difference network, on the same layout. Solid blue edges are higher in {first}, "
-            f"and dashed red ones in {second}. It shows all differences, significant or not.",
+            f"and dashed orange ones in {second}. It shows all differences, significant or not.",
             plot.difference_network(result),
         ),
         Picture("edge_differences", "The edges that differ most.", plot.edge_differences(result)),
