@@ -153,7 +153,7 @@ def _draw(
     for ax, matrix, whole, title in zip(axes, shown, edges, titles, strict=True):
         _draw_edges(ax, matrix / (scale or 1.0), at, directed, widest, nodes.diameter)
         nodes.draw(ax, at)
-        set_title(ax, title, side if len(axes) > 1 else max(side, 4.2))
+        set_title(ax, title, side if len(axes) > 1 else max(side, 4.0))
         if remark := _remark(matrix, whole, cutoff):
             corner = {"transform": ax.transAxes, "ha": "center", "va": "top"}
             ax.text(0.5, 0.0, remark, **corner, fontsize=SMALL, color=GREY)

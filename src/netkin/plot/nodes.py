@@ -21,7 +21,7 @@ _FIT_BELOW = 12  # Characters, on each of two lines.
 _MOST_NAMED = 25
 _MOST_NUMBERED = 120
 _KEY_ROW = 0.155  # Inches.
-_NARROWEST = 4.2  # Inches that the key to the lines needs.
+_NARROWEST = 4.0  # Inches that the key to the lines needs.
 _BACKING = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0, "alpha": 0.85}
 
 
@@ -91,7 +91,7 @@ class Nodes:
     def add_keys(self, axes: Sequence[Axes], lines: dict[str, Line2D], own_figure: bool) -> None:
         """Say what the lines and the numbers mean. A figure of our own grows to hold both."""
         if own_figure:
-            self._add_keys_below(axes, lines)
+            self._add_keys_below(axes[0].figure, lines)
             return
         last: Any = axes[-1]
         if lines:
@@ -103,18 +103,16 @@ class Nodes:
             beside = {"loc": "center left", "bbox_to_anchor": (1.0, 0.5)}
             self._add_names(last, ncols=math.ceil(self.n / rows), **beside)
 
-    def _add_keys_below(self, axes: Sequence[Axes], lines: dict[str, Line2D]) -> None:
-        figure: Any = axes[0].figure
+    def _add_keys_below(self, figure: Any, lines: dict[str, Line2D]) -> None:
         column = width_of(self.key) + 0.2
         columns = max(min(int(PAGE / column), math.ceil(len(self.key) / 6)), 1)
         for_names = _strip(math.ceil(len(self.key) / columns))
         for_both = for_names + _strip(len(lines) // _line_columns(lines))
-        width = max(figure.get_figwidth(), _NARROWEST, columns * column)
-        height = figure.get_figheight() + for_both
+        drawn = max(figure.get_figwidth(), _NARROWEST)
+        width, height = max(drawn, columns * column), figure.get_figheight() + for_both
         figure.set_size_inches(width, height)
-        figure.get_layout_engine().set(rect=(0.0, for_both / height, 1.0, 1.0 - for_both / height))
-        for ax in axes:
-            ax.set_box_aspect(1.0)
+        left, bottom = (1.0 - drawn / width) / 2, for_both / height
+        figure.get_layout_engine().set(rect=(left, bottom, 1.0 - 2 * left, 1.0 - bottom))
         if lines:
             _add_lines(figure, lines, loc="lower center", bbox_to_anchor=(0.5, for_names / height))
         if self.key:

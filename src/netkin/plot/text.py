@@ -88,6 +88,6 @@ def add_legend(owner: Any, handles: Sequence[Any], names: Sequence[str], **placi
 
 def minus(labels: Sequence[object]) -> str:
     """Which way round a difference is."""
-    first, second = told_apart(labels, 44)
+    first, second = told_apart(labels, 42)
     gap = " " if len(first + second) < 30 else "\n"
     return f"{first} minus{gap}{second}"
