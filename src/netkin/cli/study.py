@@ -19,6 +19,7 @@ def study(options: Namespace) -> str:
         replications=options.replications,
         seed=options.seed,
         quick=options.quick,
+        mix_versions=options.mix_versions,
         workers=options.workers,
         processes=options.processes,
         shard=options.shard,

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from netkin._core.arrays import is_frame, real_array
 from netkin.grid.design import RESERVED_NAMES, Span, stream
+from netkin.grid.versions import Versions, changes, installed
 
 TASK_SECONDS = 1.0  # Long enough to hide a cluster's round trip, short enough to lose.
 _MOST_TASK_ROWS = 50_000
@@ -67,6 +68,15 @@ class Caller:
     function: Callable[..., Any]
     seed: int
     batch: int | None
+    versions: Versions  # Those that a worker in another process must have.
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if differing := changes(self.versions, installed(self.versions)):
+            raise ValueError(
+                f"This process and a worker have different versions: {differing}. "
+                "Install the same on both, and restart them."
+            )
 
     def __call__(self, spans: list[Span], stop: threading.Event | None = None) -> Outcome:
         """Do at least one call of the function."""

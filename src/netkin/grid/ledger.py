@@ -8,6 +8,7 @@ from typing import TypeAlias
 from netkin.grid.calls import Failed
 from netkin.grid.design import Span
 from netkin.grid.parts import Record
+from netkin.grid.versions import Versions
 
 # Sorted ranges that neither overlap nor touch.
 Ranges: TypeAlias = tuple[tuple[int, int], ...]
@@ -20,7 +21,10 @@ class Ledger:
         self._done: dict[int, Ranges] = {}  # By the key's hash, which is far smaller than the key.
         self._failed: dict[str, list[Failed]] = {}
         shared: dict[Ranges, Ranges] = {}  # Most cells have the same ranges.
+        self.versions: list[Versions] = []  # Each set of libraries that made some rows.
         for record in records:
+            if record.done and record.versions and record.versions not in self.versions:
+                self.versions.append(record.versions)
             for key, start, stop in record.done:
                 ranges = _with(self._done.get(_short(key), ()), start, stop)
                 if len(ranges) == 1:

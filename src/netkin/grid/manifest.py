@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from netkin import __version__
-from netkin._core.errors import listing, warn
+from netkin._core.errors import listing
 from netkin.grid.design import Design, checked_design
 
 FORMAT, FORMAT_VERSION = "netkin.grid", 1
@@ -27,7 +27,7 @@ class Manifest:
     design: Design
     function_name: str
     function_id: str
-    netkin: str = __version__
+    is_digest: bool = False  # Or else the user chose the id. Not stored.
     python: str = platform.python_version()
 
     @property
@@ -79,13 +79,16 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         design = checked_design(*(found[k] for k in ("factors", "replications", "seed", "batch")))
         function = found["function"]
-        return Manifest(design, function["name"], function["id"], found["netkin"], found["python"])
+        return Manifest(design, function["name"], function["id"], python=found["python"])
     except (ValueError, KeyError, TypeError) as error:
         raise unreadable from error
 
 
-def claim(folder: Path, wanted: Manifest) -> None:
-    """Start a grid in an empty folder, or check that `wanted` continues the one that is there."""
+def claim(folder: Path, wanted: Manifest) -> bool:
+    """Start a grid in an empty folder, or check that `wanted` continues the one that is there.
+
+    Returns whether the design has changed, in which case `write_manifest` must follow.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     present = sorted(name for name in os.listdir(folder) if not name.startswith("."))
     # Another shard may be starting too, and writes the manifest before anything else.
@@ -95,21 +98,17 @@ def claim(folder: Path, wanted: Manifest) -> None:
                 f"{folder} holds other files ({listing(present)}) and no grid. "
                 "Use a new or empty folder."
             )
-        _write(folder, wanted)
+        write_manifest(folder, wanted)
     stored = read_manifest(folder)
     if difference := _difference(stored, wanted):
         raise ValueError(f"{folder} holds a grid with {difference}")
-    if stored.netkin != wanted.netkin:
-        warn(
-            f"{folder} was filled by netkin {stored.netkin}, and this is {wanted.netkin}. "
-            "If results changed between them, use another folder."
-        )
-    if stored.design != wanted.design:
-        _write(folder, wanted)
+    return repr(stored.design) != repr(wanted.design)  # As text, since True equals 1.
 
 
 def _difference(stored: Manifest, wanted: Manifest) -> str | None:
     old, new = stored.design, wanted.design
+    if stored.function_id != wanted.function_id and not wanted.is_digest:
+        return f"the function {stored.function_id!r}, not {wanted.function_id!r}. {_ELSEWHERE}"
     if set(old.names) != set(new.names):
         return f"the factors {listing(old.names)}, not {listing(new.names)}. {_ELSEWHERE}"
     if old.seed != new.seed:
@@ -126,7 +125,7 @@ def _difference(stored: Manifest, wanted: Manifest) -> str | None:
     only_grows = f"A stored grid can only grow. {_ELSEWHERE}"
     if old.replications > new.replications:
         return f"{old.replications:,} replications, not {new.replications:,}. {only_grows}"
-    if old.factors != new.factors:
+    if repr(old.factors) != repr(new.factors):
         kept = {key for key, _ in new.cells()}
         for key, cell in old.cells():
             if key not in kept:
@@ -134,12 +133,12 @@ def _difference(stored: Manifest, wanted: Manifest) -> str | None:
     return None
 
 
-def _write(folder: Path, manifest: Manifest) -> None:
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Replace the manifest in one step."""
     design = manifest.design
     document = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
-        "netkin": manifest.netkin,
         "python": manifest.python,
         "function": {"name": manifest.function_name, "id": manifest.function_id},
         "seed": design.seed,

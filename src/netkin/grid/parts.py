@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netkin import __version__
 from netkin._core.errors import import_extra, warn
 from netkin.grid.calls import Block, Columns, Failed, Outcome, Schema, joined, schema_of
 from netkin.grid.manifest import FORMAT, new_file
+from netkin.grid.versions import Versions
 from netkin.kernels._types import Integers
 
 # A kill loses at most this share of a run, or a second, or a minute. Long runs so make few files.
@@ -29,6 +29,7 @@ class Record(NamedTuple):
 
     done: list[tuple[str, int, int]]
     failed: list[Failed]
+    versions: Versions | None = None  # Of the libraries that made stored rows.
 
 
 class Rows(NamedTuple):
@@ -78,9 +79,9 @@ class Memory:
 class Folder:
     """The parts of a stored grid. Any number of processes may add to them."""
 
-    def __init__(self, folder: Path, grid_id: str) -> None:
+    def __init__(self, folder: Path, grid_id: str, versions: Versions | None = None) -> None:
         _parquet()
-        self._parts, self._grid_id = folder / "parts", grid_id
+        self._parts, self._grid_id, self._versions = folder / "parts", grid_id, versions
         self._held, self._n_rows, self._n_blocks = Memory(), 0, 0
         self._began = self._saved = time.monotonic()
 
@@ -112,7 +113,7 @@ class Folder:
         )
         footer = {
             "grid": self._grid_id,
-            "netkin": __version__,
+            "versions": self._versions,
             "done": record.done,
             "failed": [(*each[:-1], each.traceback[-_MOST_TRACEBACK:]) for each in record.failed],
         }
@@ -158,7 +159,8 @@ class Folder:
                 part = _parquet().ParquetFile(file, page_checksum_verification=True)
                 footer = json.loads((part.metadata.metadata or {}).get(FORMAT.encode(), "{}"))
                 if footer.get("grid") == self._grid_id:
-                    yield part, Record(footer["done"], [Failed(*row) for row in footer["failed"]])
+                    failed = [Failed(*row) for row in footer["failed"]]
+                    yield part, Record(footer["done"], failed, footer.get("versions"))
                     return
             except (ValueError, OSError) as error:
                 if getattr(error, "errno", None):  # The disk's trouble, not the file's.

@@ -1,5 +1,6 @@
 """What a run returns: how far the grid is, what failed, and the table."""
 
+import itertools
 import os
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from netkin.grid.design import Cell, Design, Span
 from netkin.grid.ledger import Ledger
 from netkin.grid.manifest import read_manifest
 from netkin.grid.parts import Folder, Memory
+from netkin.grid.versions import Versions, changes
 
 _MOST_SHOWN = 5
 
@@ -48,6 +50,8 @@ class GridResult:
     failures : tuple of Failure
         One for each cell with failed replications.
     folder : Path or None
+    versions : tuple of dict
+        The versions of the libraries that made the stored rows; several if they were mixed.
     """
 
     n_cells: int
@@ -56,6 +60,7 @@ class GridResult:
     n_failed: int
     failures: tuple[Failure, ...]
     folder: Path | None
+    versions: tuple[Versions, ...]
     _design: Design
     _store: Memory | Folder
 
@@ -76,12 +81,21 @@ class GridResult:
         """
         if self.n_pending:
             warn(f"The table lacks {self.n_pending:,} replications that have not been run yet.")
+        if mixed := self._mixed():
+            warn(mixed)
         return _table(self._design, self._store)
+
+    def _mixed(self) -> str:
+        found = (changes(*pair) for pair in itertools.combinations(self.versions, 2))
+        first = next(filter(None, found), "")
+        return first and f"The rows come from different versions: {printable(first)}."
 
     def __repr__(self) -> str:
         counts = {"done": self.n_done, "failed": self.n_failed, "not run yet": self.n_pending}
         state = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
         lines = [f"Grid of {self.n_cells:,} cells x {self.replications:,} replications: {state}"]
+        if mixed := self._mixed():
+            lines.append(wrap(mixed))
         lines += [wrap(f"Failed: {each}") for each in self.failures[:_MOST_SHOWN]]
         if len(self.failures) > _MOST_SHOWN:
             lines.append(f"And {len(self.failures) - _MOST_SHOWN:,} more cells with failures.")
@@ -109,8 +123,8 @@ def take_stock(design: Design, store: Memory | Folder, folder: Path | None) -> G
         if first is not None:
             failures.append(Failure(cell, count, first.start, first.error, first.traceback))
     n_failed = sum(each.n_failed for each in failures)
-    sizes = design.n_cells, design.replications
-    return GridResult(*sizes, n_done, n_failed, tuple(failures), folder, design, store)
+    counts = design.n_cells, design.replications, n_done, n_failed
+    return GridResult(*counts, tuple(failures), folder, tuple(ledger.versions), design, store)
 
 
 def _table(design: Design, store: Memory | Folder) -> Any:

@@ -15,11 +15,12 @@ from netkin.grid import pools
 from netkin.grid.calls import Caller
 from netkin.grid.design import Design, Span, checked_design, checked_shard
 from netkin.grid.dispatch import Dispatcher
-from netkin.grid.fingerprint import fingerprint, name_of
+from netkin.grid.fingerprint import Fingerprint, fingerprint, name_of
 from netkin.grid.ledger import Ledger
-from netkin.grid.manifest import Manifest, claim
+from netkin.grid.manifest import Manifest, claim, write_manifest
 from netkin.grid.parts import Folder, Memory
 from netkin.grid.results import GridResult, take_stock
+from netkin.grid.versions import Versions, changes, installed
 
 
 def run(
@@ -31,6 +32,7 @@ def run(
     batch: int | None = None,
     folder: str | os.PathLike[str] | None = None,
     function_id: str | None = None,
+    mix_versions: bool = False,
     workers: int | None = None,
     processes: bool = False,
     executor: Any = None,
@@ -62,6 +64,9 @@ def run(
         function is refused.
     function_id : str, optional
         Names the function's version, in place of a digest of its code and the values it uses.
+    mix_versions : bool
+        Add to a folder whose rows were made by other versions of netkin, or of a library that
+        the function uses. By default such a folder can be read but not continued.
     workers : int, optional
         Threads or processes; by default all CPUs. With `executor`, the tasks it can run at once.
     processes : bool
@@ -87,15 +92,28 @@ def run(
     _check_arguments(function, design)
     if shard is not None and folder is None:
         raise ValueError("shard needs a folder, in which the shards' results come together.")
-    pool = _pool(Caller(function, design.seed, design.batch), workers, processes, executor)
+    as_flag("mix_versions", mix_versions)
+    identity = Fingerprint(None, set()) if folder is None else fingerprint(function)
+    versions = installed(identity.libraries)
+    caller = Caller(function, design.seed, design.batch, versions)
+    pool = _pool(caller, workers, processes, executor)
     path = None if folder is None else Path(folder).expanduser().absolute()
-    store = Memory() if path is None else _open(path, design, function, function_id)
+    store: Memory | Folder = Memory()
+    if path is not None:
+        manifest = _manifest(design, function, function_id, identity)
+        store = Folder(path, manifest.grid_id, versions)
+        has_grown = claim(path, manifest)
     ledger = Ledger(store.records(repair=True))
 
     def to_do() -> Iterator[Span]:
         return (gap for span in design.spans(share) for gap in ledger.left_of(span))
 
     total = sum(span.size for span in to_do())
+    if path is not None:
+        if total and not mix_versions:
+            _check_versions(path, ledger.versions, versions)
+        if has_grown:  # Only now, so that a refused run changes nothing.
+            write_manifest(path, manifest)
     try:
         with progress_bar(total, progress) as show:
             Dispatcher(to_do(), total, design.step, pool, store).run(show)
@@ -135,10 +153,22 @@ def _pool(caller: Caller, workers: int | None, processes: bool, executor: Any) -
     return pools.Pool(caller) if count == 1 else pools.Threads(caller, count)
 
 
-def _open(path: Path, design: Design, function: Any, function_id: str | None) -> Folder:
-    if not isinstance(function_id, str | None):
-        raise TypeError(f"function_id must be text, not {function_id!r}.")
-    manifest = Manifest(design, name_of(function), function_id or fingerprint(function))
-    store = Folder(path, manifest.grid_id)
-    claim(path, manifest)
-    return store
+def _manifest(design: Design, function: Any, chosen_id: Any, identity: Fingerprint) -> Manifest:
+    if not isinstance(chosen_id, str | None):
+        raise TypeError(f"function_id must be text, not {chosen_id!r}.")
+    if not (function_id := chosen_id or identity.digest):
+        raise ValueError(
+            "The function uses values that nest too deeply to tell whether it has changed. "
+            "Name its version with function_id."
+        )
+    return Manifest(design, name_of(function), function_id, is_digest=not chosen_id)
+
+
+def _check_versions(path: Path, stored: list[Versions], versions: Versions) -> None:
+    differences = [changes(each, versions) for each in stored]
+    if differences and all(differences):
+        raise ValueError(
+            f"The rows in {path} and this run have different versions ({differences[-1]}), so "
+            "their results may differ. Go back to the first, or use another folder. To go on "
+            "regardless, give mix_versions=True (on the command line, --mix-versions)."
+        )

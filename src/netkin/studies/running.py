@@ -61,6 +61,7 @@ def run(
     replications: int | None = None,
     seed: int = 0,
     quick: bool = False,
+    mix_versions: bool = False,
     workers: int | None = None,
     processes: bool = False,
     executor: Any = None,
@@ -83,6 +84,9 @@ def run(
         seed=seed,
         batch=design.batch,
         folder=folder,
+        # The code is covered by netkin's version, and a finished folder must outlast that.
+        function_id=f"study {name}{' --quick' * quick}",
+        mix_versions=mix_versions,
         workers=workers,
         processes=processes,
         executor=executor,
