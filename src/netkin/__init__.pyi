@@ -10,6 +10,7 @@ from ._core.errors import NetkinWarning as NetkinWarning
 from .networks.bootstrap import bootstrap_edges as bootstrap_edges
 from .networks.comparison import Comparison as Comparison
 from .networks.comparison import compare as compare
+from .networks.corrected import CorrectedSimilarity as CorrectedSimilarity
 from .networks.corrected import corrected_similarity as corrected_similarity
 from .networks.correlations import correlation as correlation
 from .networks.estimation import Network as Network

@@ -61,7 +61,7 @@ class _Law:
 
     def score(self, value: float, truth: float) -> float:
         """The normal score of `value` at a true squared distance, by Sankaran's approximation."""
-        mean, second, third = (self.total + k * truth for k in (1, 2, 3))
+        mean, second, third = self.total + truth, self.total + 2 * truth, self.total + 3 * truth
         ratio = (self.squares + 2.0 * self.along * truth) / mean**2
         power = 1.0 - 2.0 / 3.0 * mean * third / second**2
         bend = (power - 1.0) * (1.0 - 3.0 * power)
