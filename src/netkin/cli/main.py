@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from netkin import __version__
-from netkin.cli import graph_arguments, study_arguments, survey_arguments
+from netkin.cli import graph_arguments, power_arguments, study_arguments, survey_arguments
 
 
 class _Parser(argparse.ArgumentParser):
@@ -27,6 +27,7 @@ def _parser() -> argparse.ArgumentParser:
     # Each command sets `run` to the name of a function from its options to its output.
     survey_arguments.add_commands(commands)
     graph_arguments.add_commands(commands)
+    power_arguments.add_commands(commands)
     study_arguments.add_commands(commands)
     return parser
 

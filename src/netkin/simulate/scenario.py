@@ -57,7 +57,10 @@ def checked_scenario(
     answers = _answers(estimator, is_pilot, levels, thresholds)
     pilot = None
     if is_pilot:
-        options: dict[str, Any] = {"correlation": estimator.correlation, "missing": estimator.missing}
+        options: dict[str, Any] = {
+            "correlation": estimator.correlation,
+            "missing": estimator.missing,
+        }
         pilot = corrected_similarity(a, b, **options)
         a, b = (estimate(rows, model="pcor", **options) for rows in (a, b))
         similarity = pilot.estimate if similarity is None else similarity

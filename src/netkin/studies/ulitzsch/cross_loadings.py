@@ -53,6 +53,6 @@ def figures(table: Any, rows: Any) -> dict[str, Any]:
     for panel, part in parts:
         for (value, line), style in zip(part.groupby("correlation"), (":", "-", "--"), strict=True):
             for (measure, name), color in zip(MEASURES.items(), COLORS, strict=False):
-                label = f"{name}, factors correlate {value:g}"
+                label = f"{name}, factors at {value:g}"
                 panel.plot(line["lambda_star"], line[measure], style, color=color, label=label)
     return {"figure-7": with_legend(figure, 3)}

@@ -8,7 +8,9 @@ from netkin.studies.ulitzsch import _manipulations as study
 
 def design(quick: bool) -> Design:
     """A share of the edges is halved, removed or flipped."""
-    return study.population_design(quick, change=study.EDGE_CHANGES, share=study.SHARES[:: 4 if quick else 1])
+    return study.population_design(
+        quick, change=study.EDGE_CHANGES, share=study.SHARES[:: 4 if quick else 1]
+    )
 
 
 def table(rows: Any) -> Any:
