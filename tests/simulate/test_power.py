@@ -29,14 +29,14 @@ def test_power_is_that_of_a_plain_loop_of_compare():
     covs = [np.linalg.inv(np.eye(5) - network) for network in (A, B)]
     studies = [
         netkin.compare(
-            rng.multivariate_normal(np.zeros(5), covs[0], 120),
-            rng.multivariate_normal(np.zeros(5), covs[1], 240),
+            rng.multivariate_normal(np.zeros(5), covs[0], 240),
+            rng.multivariate_normal(np.zeros(5), covs[1], 360),
             n_resamples=39,
             rng=rng,
         )
         for _ in range(count)
     ]
-    result = simulate.power(A, B, 120, ratio=2, n_simulations=count, n_resamples=39, rng=1)
+    result = simulate.power(A, B, 240, ratio=1.5, n_simulations=count, n_resamples=39, rng=1)
     for name, (found,) in result.power.items():
         expected = np.mean([each.tests[name].pvalue <= 0.05 for each in studies])
         assert abs(found - expected) < 3.5 * np.sqrt(2 * expected * (1 - expected) / count)
@@ -118,7 +118,7 @@ def test_studies_that_fail_are_counted_and_not_significant():
         (A, B, {"paired": True}, "no option 'paired'"),
         (*PILOT, {"levels": 5}, "twice"),
         (*PILOT, {"model": "ising"}, "two networks"),
-        (PILOT[0], PILOT[1][:20], {"labels": ("well", "ill")}, "ill has too few rows"),
+        (PILOT[0], PILOT[1][:20], {"labels": ("well", "ill")}, "y is ill. y has too few rows"),
     ],
 )
 def test_bad_input(a, b, options, message):

@@ -123,7 +123,7 @@ def test_workers_and_layout_do_not_matter(sample):
 
 @pytest.mark.parametrize("sample", SAMPLERS)
 def test_every_sampler_refuses_what_is_no_network(sample):
-    gap = np.where(NETWORK == NETWORK.max(), np.nan, NETWORK)
+    gap = np.where(NETWORK.max() == NETWORK, np.nan, NETWORK)
     for network, n, message in [
         (gap, 50, "NaN|missing"),
         (np.triu(NETWORK), 50, "not symmetric"),

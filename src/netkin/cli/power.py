@@ -6,9 +6,10 @@ from typing import Any
 from netkin._core.errors import listing
 from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
 from netkin.io.matrices import as_stack, read_records
-from netkin.io.network_records import Reading
+from netkin.io.network_records import Edges, Reading
 from netkin.io.survey import Selection, read_survey
 from netkin.report.planning import power_report
+from netkin.simulate.inputs import check_diagonal
 from netkin.simulate.planning import Power, power
 
 _FOR_PILOTS = ("groups", "items", "exclude", "missing_codes", "codes_in", "check_codes")
@@ -59,6 +60,9 @@ def _networks(options: Namespace) -> tuple[Any, Any]:
             raise ValueError(f"{path} holds {len(found):,} networks, but one is needed here.")
         records += found
     both = as_stack(records, reading)  # Together, so that edge lists share their nodes.
+    for record in records:  # Packing drops the diagonal, which gives a covariance matrix away.
+        if not isinstance(record.values, Edges):
+            check_diagonal(record.values.diagonal(), record.source)
     return tuple(map(str, options.files)), (both[0], both[1])
 
 

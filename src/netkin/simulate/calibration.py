@@ -38,7 +38,7 @@ def calibrate_df(
     --------
     >>> from netkin import simulate
     >>> round(simulate.calibrate_df(10, 0.5, edge_sd=0.15))
-    38
+    37
     """
     p, density = as_graph_law(n_nodes, density)
     if (edge_sd is None) == (strongest_edge is None):

@@ -14,7 +14,7 @@ from netkin._core.parallel import run_chunks
 from netkin._core.stacks import index_label
 from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.simulate._changes import HALF, STRONGEST, Change, change_edges
+from netkin.kernels.simulate._changes import ABSENT, HALF, STRONGEST, Change, change_edges
 from netkin.kernels.simulate._rows import new_space
 from netkin.networks.pairs import similarity
 from netkin.networks.partial import as_covariances
@@ -114,6 +114,9 @@ def manipulate(
     given, sound = _changed(key, np.arange(stack.size), undirected(stack, 0, stack.size), None)
     if not sound.all():
         raise not_a_population(stack, int(np.argmin(sound)))
+    has_edges = np.abs(given).max(axis=(1, 2), initial=0.0) > ABSENT
+    if edges is not None and not has_edges.all():
+        raise ValueError(f"{stack.label(int(np.argmin(has_edges)))} has no edge to change.")
     max_draws = as_count("max_draws", max_draws, 1, MAX_DRAWS)
     is_random = how.factor != how.others and how.share not in (STRONGEST, 1.0)
     job = _Redraws(key, how, max_draws if is_random else 1, first, shape[:-2])

@@ -120,7 +120,7 @@ def factor_network(
     >>> loadings = simulate.factor_loadings(10)
     >>> one, two = simulate.factor_network(loadings, correlation=[1, 0.8])
     >>> round(netkin.similarity(one, two), 2)
-    0.8
+    0.81
     """
     cov = factor_covariance(
         loadings, correlation=correlation, factor_cov=factor_cov, error_variances=error_variances

@@ -13,10 +13,11 @@ from netkin.kernels._simd import LANES64
 from netkin.kernels._types import Flags, Floats
 from netkin.kernels.simulate._gaussian import BLOCK_ROWS, N_MATRICES, draw_covariances, draw_rows
 from netkin.kernels.simulate._rows import new_space
-from netkin.networks.partial import as_covariances
 from netkin.simulate.inputs import (
+    as_partial_correlations,
     as_rows,
     finite,
+    in_node_order,
     named,
     new_draws,
     not_a_population,
@@ -36,7 +37,7 @@ def implied_correlation(network: Any, *, workers: int | None = None) -> Any:
     >>> simulate.implied_correlation([[0, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0]])[0].round(3)
     array([1.   , 0.577, 0.333])
     """
-    return _covariances(as_covariances(network, "network"), math.inf, None, 0, workers, False)
+    return _covariances(as_partial_correlations(network), math.inf, None, 0, workers, False)
 
 
 def sample_covariances(
@@ -62,7 +63,7 @@ def sample_covariances(
     >>> bool(netkin.similarity(netkin.partial_correlation(covs), network).min() > 0.9)
     True
     """
-    stack = as_covariances(network, "network")
+    stack = as_partial_correlations(network)
     n = as_count(f"n, for {stack.p} nodes,", n, stack.p + 1, 1e15)
     return _covariances(stack, float(n), size, rng, workers, progress)
 
@@ -121,7 +122,7 @@ def normal_samples(
     >>> simulate.normal_samples([[0, 0.5], [0.5, 0]], 100, size=3, rng=0).shape
     (3, 100, 2)
     """
-    stack = as_covariances(network, "network")
+    stack = as_partial_correlations(network)
     return _rows(stack, n, np.empty((0, stack.p)), size, rng, workers, progress)
 
 
@@ -144,6 +145,7 @@ def likert_samples(
         The number of answers, which are then equally likely; by default 5.
     thresholds
         Instead, the rising cuts in standard deviations: `(cuts,)` for all items, or `(p, cuts)`.
+        A mapping or a frame's rows are matched to named nodes by name.
     network, n, size, rng, workers, progress
         As for `normal_samples`.
 
@@ -154,8 +156,9 @@ def likert_samples(
     >>> np.unique(simulate.likert_samples([[0, 0.5], [0.5, 0]], 500, thresholds=[0, 1], rng=0))
     array([1., 2., 3.])
     """
-    stack = as_covariances(network, "network")
-    return _rows(stack, n, _as_cuts(levels, thresholds, stack.p), size, rng, workers, progress)
+    stack = as_partial_correlations(network)
+    cuts = _as_cuts(levels, in_node_order(thresholds, stack), stack.p)
+    return _rows(stack, n, cuts, size, rng, workers, progress)
 
 
 def _as_cuts(levels: int | None, thresholds: Any, p: int) -> Floats:

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from netkin._core.arrays import Names, real_array
+from netkin._core.arrays import Names, is_frame, order_of, real_array
 from netkin._core.frames import as_frame
 from netkin._core.limits import MAX_ROWS, check_result_size
 from netkin._core.options import as_count
 from netkin._core.stacks import Stack, check_weights
 from netkin.graph.sampling import size_axes
 from netkin.kernels._types import Floats, Integers
+from netkin.networks.partial import as_covariances
 
 _ROUNDING = 1e-6  # float32 passes.
 
@@ -22,20 +23,46 @@ def undirected(stack: Stack, start: int, stop: int) -> Floats:
     if check_weights(stack, range(start, stop), networks):
         return networks
     for index, network in enumerate(networks, start):
-        diagonal = np.diag(network)
-        if np.isfinite(diagonal).any() and not any(
-            np.allclose(diagonal, value, rtol=0, atol=_ROUNDING) for value in (0, 1)
-        ):
-            raise ValueError(
-                f"{stack.label(index)} has self-loops, or is a covariance matrix: its diagonal is "
-                "not 0. For a covariance matrix, pass netkin.partial_correlation of it."
-            )
+        check_diagonal(np.diag(network), stack.label(index))
         if not np.allclose(network, network.T, rtol=0, atol=_ROUNDING, equal_nan=True):
             raise ValueError(
                 f"{stack.label(index)} is not symmetric, and only undirected networks can be "
                 "simulated. Fill both triangles alike."
             )
     return networks
+
+
+def check_diagonal(diagonal: Floats, label: str) -> None:
+    """Refuse a diagonal that is more than a storage convention."""
+    if np.isfinite(diagonal).any() and not any(
+        np.allclose(diagonal, value, rtol=0, atol=_ROUNDING) for value in (0, 1)
+    ):
+        raise ValueError(
+            f"{label} has self-loops, or is a covariance matrix: its diagonal is not 0. "
+            "For a covariance matrix, pass netkin.partial_correlation of it."
+        )
+
+
+def as_partial_correlations(network: Any) -> Stack:
+    """The networks behind normal samples."""
+    parts = network if isinstance(network, list | tuple) else [network]
+    if any(getattr(part, "model", None) == "ising" for part in parts):
+        raise ValueError(
+            "network holds log odds ratios, not partial correlations: use ising_samples."
+        )
+    return as_covariances(network, "network")
+
+
+def in_node_order(thresholds: Any, stack: Stack) -> Any:
+    """Put a mapping, or the rows of a pandas series or frame, in the order of the named nodes."""
+    if not (stack.nodes and hasattr(thresholds, "items")):
+        return thresholds
+    by_node = dict(thresholds.iterrows() if is_frame(thresholds) else thresholds.items())
+    values = list(by_node.values())
+    if list(by_node) == list(range(len(values))):  # Pandas' default labels name nothing.
+        return values
+    order = order_of(list(map(str, by_node)), stack.nodes, "thresholds", stack.name)
+    return [values[index] for index in order]
 
 
 def sources(start: int, stop: int, size: int) -> tuple[int, int, Integers]:

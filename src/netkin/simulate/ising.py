@@ -17,7 +17,7 @@ from netkin.kernels.simulate._ising import (
     tabulate_states,
 )
 from netkin.networks.ising import MAX_ISING_NODES
-from netkin.simulate.inputs import as_rows, finite, named, new_draws, undirected
+from netkin.simulate.inputs import as_rows, finite, in_node_order, named, new_draws, undirected
 from netkin.simulate.wishart import MAX_SWEEPS
 
 MOST_TABULATED = 20  # Nodes. The table of all states then takes 8 MB.
@@ -106,10 +106,7 @@ def ising_thresholds(network: Any, stack: Stack, thresholds: Any) -> Floats:
     """The thresholds `(..., p)` for `stack`, which was made from `network`."""
     if thresholds is None:
         return _own_thresholds(network, stack)
-    if stack.nodes and hasattr(thresholds, "keys"):  # A mapping or a pandas series.
-        names, values = zip(*((str(name), each) for name, each in thresholds.items()), strict=True)
-        thresholds = np.take(values, order_of(names, stack.nodes, "thresholds", stack.name))
-    given = finite(thresholds, "thresholds")
+    given = finite(in_node_order(thresholds, stack), "thresholds")
     try:
         return np.broadcast_to(given, (*stack.shape, stack.p))
     except ValueError:

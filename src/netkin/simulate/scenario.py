@@ -13,7 +13,7 @@ from netkin.networks.estimation import estimate
 from netkin.networks.estimator import Estimator
 from netkin.networks.pairs import distance
 from netkin.simulate.gaussian import likert_samples, normal_samples
-from netkin.simulate.inputs import not_a_population, undirected
+from netkin.simulate.inputs import in_node_order, not_a_population, undirected
 from netkin.simulate.ising import ising_samples, ising_thresholds
 
 
@@ -61,7 +61,12 @@ def checked_scenario(
             "correlation": estimator.correlation,
             "missing": estimator.missing,
         }
-        pilot = corrected_similarity(a, b, **options)
+        try:
+            pilot = corrected_similarity(a, b, **options)
+        except ValueError as error:
+            raise ValueError(
+                f"In the pilot, x is {names[0]} and y is {names[1]}. {error}"
+            ) from None
         a, b = (estimate(rows, model="pcor", **options) for rows in (a, b))
         similarity = pilot.estimate if similarity is None else similarity
     first = as_stack(a, names[0])
@@ -74,6 +79,8 @@ def checked_scenario(
         thresholds = ising_thresholds([a, b], both, thresholds)
     elif "ising" in (getattr(a, "model", None), getattr(b, "model", None)):
         raise ValueError("The networks are Ising networks, so they need model='ising'.")
+    else:
+        thresholds = in_node_order(thresholds, first)
     return Scenario(networks, answers, levels, thresholds, pilot)
 
 
