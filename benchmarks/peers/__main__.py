@@ -17,7 +17,17 @@ from netkin.kernels._simd import VECTOR_BYTES
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 # Modules of this folder. Each has `rows()`, and a table of its own on the page.
-AREAS = ("networks", "correlations", "ising", "groups", "graphs", "motifs", "ergm", "connectomes")
+AREAS = (
+    "networks",
+    "correlations",
+    "ising",
+    "groups",
+    "graphs",
+    "motifs",
+    "ergm",
+    "connectomes",
+    "simulation",
+)
 HEADER = (
     "| Work | Peer | Peer's time | netkin's | Ratio | Target | Two threads |\n"
     "|---|---|--:|--:|--:|--:|--:|"

@@ -80,13 +80,14 @@ def factor_covariance(
     check_limit("loadings has {} items", p, MAX_VARIABLES, "Use fewer items.")
     between = _factor_cov(k, correlation, factor_cov)
     errors = None if error_variances is None else finite(error_variances, "error_variances")
+    errors_shape = () if errors is None else errors.shape
     try:
         shape = np.broadcast_shapes((*weights.shape[:-2], p), (*between.shape[:-2], p))
-        shape = np.broadcast_shapes(shape, np.shape(errors))
+        shape = np.broadcast_shapes(shape, errors_shape)
     except ValueError:
         raise ValueError(
             f"The models' shapes do not broadcast: loadings {weights.shape}, the factors' "
-            f"covariances {between.shape}, error_variances {np.shape(errors)}."
+            f"covariances {between.shape}, error_variances {errors_shape}."
         ) from None
     check_result_size(int(np.prod(shape)) * p)
     cov = np.empty((*shape, p))

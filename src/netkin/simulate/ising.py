@@ -67,7 +67,7 @@ def ising_samples(
     fields = for_kernel(ising_thresholds(network, stack, thresholds).reshape(-1, p))
     rows, per_network, tabulated = samples.reshape(-1, p), each * n, p <= MOST_TABULATED
 
-    def from_table(start: int, stop: int, _: Flags) -> None:
+    def from_table(start: int, stop: int, flag: Flags) -> None:
         totals = np.empty(2**p)
         for index in range(start // per_network, -(-stop // per_network)):
             first, last = max(start, index * per_network), min(stop, (index + 1) * per_network)

@@ -132,7 +132,7 @@ def _at_similarity(networks: Floats, similarity: float, answers: str) -> Floats:
     if wanted and not found:
         raise ValueError("The networks are the same, so there is no difference to scale.")
     mean = networks.mean(axis=0)
-    moved: Floats = mean + (networks - mean) * (wanted / found if wanted else 0.0)
+    moved = np.asarray(mean + (networks - mean) * (wanted / found if wanted else 0.0))
     if answers != "0/1" and not _has_population(moved):
         raise ValueError(
             f"No two populations differ in this way by as much as a similarity of {similarity:g}: "

@@ -42,7 +42,7 @@ def draw_rows(
         if sample // size != current:
             current = sample // size
             if not correlation_root(networks[current - first_network], space[0], root):
-                return current
+                return int(current)
         state = new_stream(key, sample + (part << 32))
         end = min(n, (part + 1) * BLOCK_ROWS)
         for start in range(part * BLOCK_ROWS, end, _TILE):

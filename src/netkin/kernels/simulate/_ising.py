@@ -41,7 +41,7 @@ def draw_from_table(key: Key, first: int, totals: Floats, rows: Floats) -> None:
         target, state = next_uniform(new_stream(key, first + row))[0] * totals[-1], 0
         for node in range(rows.shape[1] - 1, -1, -1):
             is_on = totals[np.uint64(state + (1 << node) - 1)] <= target
-            state += np.int64(is_on) << node
+            state += int(is_on) << node
             rows[row, node] = is_on
 
 

@@ -25,6 +25,7 @@ def trial(
     return {
         "similarity": netkin.similarity(*fits, workers=1),
         "true_similarity": netkin.similarity(pairs.first, pairs.second, workers=1),
+        "empty": (fits[0].n_edges == 0) | (fits[1].n_edges == 0),
         "redraws": pairs.redraws,
     }
 
@@ -43,7 +44,7 @@ def design(quick: bool) -> Design:
 
 
 def table(rows: Any) -> Any:
-    """Each cell's quartiles of sF, beside the populations' median."""
+    """Each cell's quartiles of sF, the populations' median, and the pairs with an empty fit."""
     cells = rows.groupby(_FACTORS, sort=False, dropna=False, observed=True)
     estimated = cells["similarity"]
     summary = estimated.median().to_frame("median")
@@ -51,6 +52,7 @@ def table(rows: Any) -> Any:
         lower_quartile=estimated.quantile(0.25).to_numpy(),
         upper_quartile=estimated.quantile(0.75).to_numpy(),
         true_median=cells["true_similarity"].median().to_numpy(),
+        empty_share=cells["empty"].mean().to_numpy(),
         redraw_share=study.redraw_share(cells["redraws"].mean().to_numpy()),
     ).reset_index()
 
@@ -67,7 +69,7 @@ def figures(table: Any, rows: Any) -> dict[str, Any]:
 
 
 def _figure(table: Any, by_share: bool) -> Any:
-    figure, parts, x = study.layout(table, by_share, "sF: median and quartiles")
+    figure, parts, x = study.layout(table, by_share, "Median sF, quartiles")
     for panel, part in parts:
         for (n, line), color in zip(part.groupby("n"), COLORS, strict=False):
             panel.plot(line[x], line["median"], color=color, label=f"n = {n:,}")
