@@ -46,6 +46,15 @@ def test_variances_are_unbiased_with_heavy_tails_and_few_rows():
     assert np.mean([each.total for each in found]) == pytest.approx(true_total, rel=0.025)
 
 
+@pytest.mark.parametrize("most_edges", [0, 1000])
+def test_outlying_rows_are_not_taken_for_noise_along_a_true_difference(most_edges, monkeypatch):
+    monkeypatch.setattr(influence, "_MOST_EDGES_FOR_COVARIANCE", most_edges)
+    rng = np.random.default_rng(0)
+    samples = rng.normal(size=(400, 2, 200, 10)) / np.sqrt(rng.chisquare(5, (400, 2, 200, 1)))
+    found = [distance_from_influence(Influence(x, 0), Influence(y, 0), False) for x, y in samples]
+    assert abs(sum(each.along for each in found)) < 0.25 * sum(each.squares for each in found)
+
+
 @pytest.mark.parametrize("paired", [False, True])
 def test_blocks_of_rows_agree_with_the_covariance_matrix(groups, paired, monkeypatch):
     a, b = (Influence(rows, 0) for rows in groups)

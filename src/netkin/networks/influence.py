@@ -6,7 +6,7 @@ This is for Pearson correlations of complete rows. docs/corrected.md gives the f
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,14 @@ _MOST_EDGES_FOR_COVARIANCE = 780  # 40 nodes, and 2.4 MB.
 _NARROW_BLOCK_ROWS = 512
 _WIDE_BLOCK_ENTRIES = 2**22
 _FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 16, 256
+
+
+class _RowSums(NamedTuple):
+    """Sums over the rows' influences u."""
+
+    matrix: Singles  # Of uu': the edges' covariance.
+    own: float  # Of |u|^4.
+    pull: Floats  # Of |u|^2 u: the direction in which outlying rows move the edges.
 
 
 class Influence:
@@ -56,44 +64,49 @@ class Influence:
         return influence
 
     @cached_property
-    def covariance(self) -> tuple[Singles, float]:
-        """The edges' covariance matrix and the sum of the rows' squared variances, for reuse."""
-        return _covariance(self, None)
+    def sums(self) -> _RowSums:
+        """The edges' covariance matrix and two more sums, kept for every pair of groups."""
+        return _row_sums(self, None)
 
 
 def distance_from_influence(a: Influence, b: Influence, paired: bool) -> Distance:
     """The squared distance between two groups' edges, and its noise."""
     difference = a.edges - b.edges
     if len(difference) > _MOST_EDGES_FOR_COVARIANCE:
-        total, squares, own, along = _moments_of_blocks(_wide_blocks(a, b, paired), difference)
+        blocks = _wide_blocks(a, b, paired)
+        total, squares, own, along, pull = _moments_of_blocks(blocks, difference)
     else:
-        parts = [_covariance(a, b)] if paired else [a.covariance, b.covariance]
-        covariance = np.add.reduce([matrix for matrix, _ in parts], dtype=np.float64)
+        parts = [_row_sums(a, b)] if paired else [a.sums, b.sums]
+        covariance = np.add.reduce([part.matrix for part in parts], dtype=np.float64)
         total, along = float(np.trace(covariance)), float(difference @ covariance @ difference)
-        own = sum(own for _, own in parts)
+        own = sum(part.own for part in parts)
+        pull = float(difference @ (parts[0].pull - (0.0 if paired else parts[1].pull)))
         squares = float(np.vdot(covariance, covariance)) - own
-    # The rows also made `difference`, and have been fitted to each other. That adds to `along`,
-    # and takes from `squares`. The shares of `own`, which matter with heavy tails alone, were
-    # set by simulation.
     kept = math.sqrt(a.kept_share * b.kept_share)
-    along -= squares + own / 4.0
+    # `difference` holds noise, and with heavy tails it points along the outlying rows. Both add
+    # to `along`; the latter is what a regression of the rows' projections on |u|^2 explains.
+    along -= squares / kept + (pull**2 / own if own else 0.0)
+    # The rows have been fitted to each other, which takes from `squares`. The share of `own`,
+    # which matters with heavy tails alone, was set by simulation.
     squares = squares / kept**2 + (1.0 - kept) * own / 2.0
     factor = _paired_factor(a, b, total, 1.0 - kept) if paired and total > 0.0 else 1.0
     observed = float(difference @ difference)
     return Distance(observed, factor * total, factor**2 * squares, factor * along)
 
 
-def _covariance(influence: Influence, paired_with: Influence | None) -> tuple[Singles, float]:
-    covariance, own = np.zeros((len(influence.edges),) * 2), 0.0
+def _row_sums(influence: Influence, paired_with: Influence | None) -> _RowSums:
+    n_edges = len(influence.edges)
+    covariance, own, pull = np.zeros((n_edges, n_edges)), 0.0, np.zeros(n_edges)
     for start in range(0, influence.n, _NARROW_BLOCK_ROWS):
         rows = slice(start, start + _NARROW_BLOCK_ROWS)
         block = influence.of_rows(rows)
         if paired_with is not None:
             block -= paired_with.of_rows(rows)
         covariance += block @ block.T
-        norms = np.einsum("ei,ei->i", block, block).astype(np.float64)
-        own += float(norms @ norms)
-    return covariance.astype(np.float32), own
+        norms = np.einsum("ei,ei->i", block, block)
+        own += float(np.square(norms, dtype=np.float64).sum())
+        pull += block @ norms
+    return _RowSums(covariance.astype(np.float32), own, pull)
 
 
 def _wide_blocks(a: Influence, b: Influence, paired: bool) -> Iterator[Singles]:
@@ -102,7 +115,7 @@ def _wide_blocks(a: Influence, b: Influence, paired: bool) -> Iterator[Singles]:
     count = -(-(a.n if paired else a.n + b.n) // size)
     for first in range(count):
         ours, theirs = (each.of_rows(slice(first, None, count)) for each in (a, b))
-        yield ours - theirs if paired else np.hstack([ours, theirs])
+        yield ours - theirs if paired else np.hstack([ours, -theirs])
 
 
 def _moments_of_blocks(blocks: Iterator[Singles], difference: Floats) -> tuple[float, ...]:
@@ -112,17 +125,19 @@ def _moments_of_blocks(blocks: Iterator[Singles], difference: Floats) -> tuple[f
     give their mean squared cosine, so the time stays linear in the rows. The rest is exact.
     """
     direction = difference.astype(np.float32)
-    total = own = along = products = norm_products = 0.0
+    total = own = along = pull = products = norm_products = 0.0
     for block in blocks:
         gram = (block.T @ block).astype(np.float64)
         trace, diagonal_squares = float(np.trace(gram)), float(np.square(np.diag(gram)).sum())
         total += trace
         own += diagonal_squares
-        along += float(np.square(direction @ block, dtype=np.float64).sum())
+        projections = (direction @ block).astype(np.float64)
+        along += float(projections @ projections)
+        pull += float(projections @ np.diag(gram))
         products += float(np.vdot(gram, gram)) - diagonal_squares
         norm_products += trace**2 - diagonal_squares
     squared_cosine = products / norm_products if norm_products > 0 else 0.0
-    return total, squared_cosine * (total**2 - own), own, along
+    return total, squared_cosine * (total**2 - own), own, along, pull
 
 
 def _paired_factor(a: Influence, b: Influence, total: float, leaked: float) -> float:

@@ -1,4 +1,4 @@
-"""Coverage and error of the corrected sF with pairs, covariates, gaps and rank correlations."""
+"""Coverage and error of the corrected sF in other designs, and at its limits."""
 
 from netkin.studies import Design
 from netkin.studies.validation import _coverage
@@ -14,6 +14,13 @@ _CASES = (
     ("pairwise", "Likert", 500, (10,)),
     ("polychoric", "Likert", 1000, (10,)),
 )
+# The fewest rows that are accepted, and too many nodes for the edges' covariance matrix.
+_LIMITS = (
+    ("plain", "t5", 50, (10,)),
+    ("plain", "Likert", 80, (20,)),
+    ("Spearman", "normal", 100, (10,)),
+    ("plain", "normal", 200, (50,)),
+)
 
 
 def design(quick: bool) -> Design:
@@ -22,6 +29,6 @@ def design(quick: bool) -> Design:
     factors = [
         {"analysis": [analysis], "p": nodes[: 1 if quick else None], "rows": [rows]}
         | {"scenario": scenarios, "n_x": [n], "n_y": [n]}
-        for analysis, rows, n, nodes in _CASES
+        for analysis, rows, n, nodes in (_CASES if quick else _CASES + _LIMITS)
     ]
     return Design(_coverage.trial, factors, 10 if quick else 500, _coverage.BATCH)
