@@ -49,6 +49,7 @@ class Outcome:
     failed: list[Failed] = field(default_factory=list)
     left: list[Span] = field(default_factory=list)
     seconds: float = 0.0
+    interrupt: KeyboardInterrupt | None = None  # To raise, once the rows are stored.
 
 
 def schema_of(columns: Columns) -> Schema:
@@ -90,6 +91,9 @@ class Caller:
                 break
             try:
                 columns = self._call(span, start)
+            except KeyboardInterrupt as interrupt:
+                outcome.interrupt = interrupt
+                break
             except Exception as error:
                 _note_failure(outcome.failed, span.key, start, start + step, error)
             else:

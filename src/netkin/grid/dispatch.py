@@ -100,6 +100,8 @@ class Dispatcher:
             return
         outcome = future.result()
         self._store.add(outcome)
+        if outcome.interrupt is not None:
+            raise outcome.interrupt
         self._returned.extendleft(reversed(outcome.left))
         done = sum(each.size for each in spans) - sum(each.size for each in outcome.left)
         self._finished += done
