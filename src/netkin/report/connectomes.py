@@ -114,7 +114,7 @@ def _methods(study: GroupStudy) -> list[str]:
         f"{len(study.edges.null_distribution):,} {scheme}.",
         f"Overall connectivity, the mean weight, was tested first. {tested} were tested as one "
         f"family, with the step-down max-statistic adjustment ({cite.MAX_STATISTIC}).",
-        f"Edges were tested by the network-based statistic ({cite.NBS}), with clusters formed at "
-        f"|t| > {rule.threshold:g} and measured by their {size}.",
+        f"The edges of the whole matrices were tested by the network-based statistic ({cite.NBS}), "
+        f"with clusters formed at |t| > {rule.threshold:g} and measured by their {size}.",
         f"The similarity sF ({cite.SIMILARITY}) of the groups' mean networks was tested likewise.",
     ]

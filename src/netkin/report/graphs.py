@@ -16,6 +16,12 @@ SURROGATES = {
     "degree": "with the same degrees",
     "mutual": "with the same degrees and mutual degrees",
 }
+_BASELINES = {
+    "watts_strogatz": "Watts-Strogatz",
+    "erdos_renyi": "Erdős-Rényi",
+    "ring_lattice": "ring lattice",
+    "barabasi_albert": "Barabási-Albert",
+}
 _MOST_NODES_DRAWN = 500
 
 
@@ -67,7 +73,7 @@ def _methods(result: GraphComparison, threshold: float | None) -> list[str]:
         for each in result.graphs
     ]
     kind = "weighted" if result.graphs[0].weighted else "binary"
-    model = f"the {test.baseline.replace('_', ' ').title()} model"
+    model = f"the {_BASELINES[test.baseline]} model"
     if test.p is not None:
         fitted = ", fitted to both graphs" * bool(test.fits)
         model += f" (rewiring probability {test.p:.3g}{fitted})"
