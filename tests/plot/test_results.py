@@ -11,7 +11,7 @@ import netkin
 from benchmarks.suites.cohorts import functional_networks
 from netkin import ergm, graph, plot, simulate
 from netkin.plot.style import PAGE
-from netkin.plot.text import told_apart
+from netkin.plot.text import shortened, told_apart
 
 # Matplotlib would fail on the first as a formula, and hide the second from a legend.
 FORMULA, HIDDEN = r"$\no^$", "_b"
@@ -24,7 +24,7 @@ def found():
     rows[0, :, 4] += rows[0, :, 0] - rows[0, :, 3]
     frames = [pd.DataFrame(each, columns=[FORMULA, HIDDEN, LONG, "d", "e"]) for each in rows]
     labels, run = [FORMULA, HIDDEN], {"n_resamples": 199, "rng": 0}
-    ring, other = (graph.watts_strogatz(n, 4, 0.2, rng=0) for n in (20, 30))
+    ring, other = (graph.watts_strogatz(n, 4, 0.05, rng=0) for n in (20, 30))
     networks = functional_networks(12, 20, 0)
     pair = simulate.random_pairs(6, 0.5, "remove", edges="strongest", df=20, rng=0)
     groups = dict(zip([*labels, LONG, "d"], frames, strict=True))
@@ -93,9 +93,14 @@ def test_fifty_long_names_fit_a_page():
     assert_fit_for_print(plot.networks(rings, nodes=names, labels=[LONG, LONG[::-1]]))
 
 
+def test_an_untitled_network_with_few_edges_fits_a_page():
+    assert_fit_for_print(plot.network(np.pad([[0, 3], [3, 0]], (0, 18))))
+
+
 def test_shortened_names_never_look_the_same():
     names = [f"{LONG[:30]} {word} {LONG[30:]}" for word in ("always", "never")]
-    assert all(word in text for word, text in zip(("alw", "nev"), told_apart(names), strict=True))
+    assert len({shortened(name) for name in names}) == 1
+    assert len(set(told_apart(names))) == 2
     assert len(set(told_apart([f"{LONG * 3}{k}{LONG * 3}" for k in range(3)]))) == 3
 
 

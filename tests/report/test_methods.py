@@ -84,7 +84,7 @@ CASES = {
         "2 studies|50 and 80 rows a group|5-point Likert|gamma = 0;|19 resamples",
         "pilot|scaled",
     ),
-    f"power rows.csv --by g --groups x y --items a b c d --n 50 --ratio 2 --similarity 0.9 {POWER}": (
+    f"power rows.csv --by g --groups x y --exclude who --n 50 --ratio 2 --similarity .9 {POWER}": (
         "pilot|50 + 100|scaled to an sF of 0.900",
         "corrected estimate",
     ),

@@ -79,6 +79,7 @@ class Nodes:
             placing: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "top"}
             ax.annotate(text, (x, y), (0, -7), **placing, **literal(), bbox=_BACKING, zorder=4)
         ax.margins(0.13 if self.below else 0.07)
+        ax.autoscale_view()  # Now: without an axis or a title, the layout would use stale limits.
         ax.set_axis_off()
 
     def side(self, count: int) -> float:
