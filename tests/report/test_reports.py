@@ -16,33 +16,9 @@ from netkin.report.files import as_csv
 
 ITEMS = ["=1+1", "<script>x</script>", r"$\no^$", "@größe", "-2+3"]
 GROUPS = ["+a<u>&amp;", "_b/../c", "=c"]
-TAGS = set(
-    [
-        "html",
-        "head",
-        "meta",
-        "title",
-        "style",
-        "body",
-        "h1",
-        "h2",
-        "nav",
-        "a",
-        "pre",
-        "p",
-        "ul",
-        "li",
-        "figure",
-        "figcaption",
-        "img",
-        "b",
-        "code",
-        "div",
-        "table",
-        "tr",
-        "th",
-        "td",
-    ]
+TAGS = (
+    "html head meta title style body h1 h2 nav a pre p ul li figure figcaption img b code div "
+    "table tr th td"
 )
 
 
@@ -59,7 +35,7 @@ class Page(HTMLParser):
             assert (folder / name).stat().st_size
 
     def handle_starttag(self, tag, attributes):
-        assert tag in TAGS
+        assert tag in TAGS.split()
         for name, value in attributes:
             assert name not in ("src", "href") or value.startswith(("#", "data:image/png"))
         self.n_images += tag == "img"
@@ -126,19 +102,8 @@ def test_connectomes_report_keeps_subjects_out_of_the_page(tmp_path):
     people = {"id": [f"secret{number}" for number in range(12)], "dx": GROUPS[:2] * 6}
     pd.DataFrame(people).to_csv(tmp_path / "people.csv", index=False)
     files = [*map(str, tmp_path.glob("*.txt")), "--table", str(tmp_path / "people.csv")]
-    options = [
-        "--by",
-        "dx",
-        "--surrogates",
-        "0",
-        "--resamples",
-        "199",
-        "--measures",
-        "efficiency",
-        "--seed",
-        "0",
-    ]
-    assert main(["connectomes", *files, *options, "--out", str(tmp_path / "out")]) == 0
+    options = "--by dx --surrogates 0 --resamples 199 --measures efficiency --seed 0"
+    assert main(["connectomes", *files, *options.split(), "--out", str(tmp_path / "out")]) == 0
     assert "secret" not in Page(tmp_path / "out").text
     assert "secret3" in cells((tmp_path / "out" / "tables" / "subjects.csv").read_bytes())
     assert (tmp_path / "out" / "figures" / "clusters.pdf").exists()
@@ -149,19 +114,9 @@ def test_graphs_report_is_the_same_for_the_same_seed(tmp_path):
     files = [str(tmp_path / name) for name in ("=a.txt", "_b.txt")]
     for path, n in zip(files, (20, 30), strict=True):
         np.savetxt(path, np.asarray(graph.watts_strogatz(n, 4, 0.2, rng=0)))
-    options = [
-        "--measures",
-        "clustering",
-        "--draws",
-        "40",
-        "--baseline",
-        "erdos_renyi",
-        "--seed",
-        "1",
-        "--out",
-    ]
+    options = "--measures clustering --draws 40 --baseline erdos_renyi --seed 1 --out"
     for name in "xy":
-        assert main(["graphs", *files, *options, str(tmp_path / name)]) == 0
+        assert main(["graphs", *files, *options.split(), str(tmp_path / name)]) == 0
     page = Page(tmp_path / "x").text
     assert "=a (20 nodes, 40 edges, undirected)" in page
     assert "40 pairs of graphs of the same sizes and densities from the Erdős-Rényi model" in page

@@ -88,6 +88,8 @@ def _described(options: Namespace) -> dict[str, str]:
 
     def words(value: Any) -> str:
         if isinstance(value, list | tuple):
+            if len(value) > 2 and isinstance(value[0], Path):
+                return f"{len(value):,} files"  # Their names may be the subjects'.
             return ", ".join(map(words, value))
         if isinstance(value, bool):
             return "yes" if value else "no"
