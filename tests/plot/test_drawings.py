@@ -74,6 +74,8 @@ def test_hidden_edges_are_declared():
     assert set(lines(ax)) == {(0, 1), (1, 2)}
     assert ax.texts[-1].get_text() == "2 of 3 edges: those of size 0.2 or more"
     assert plot.network(np.zeros((3, 3))).texts[-1].get_text() == "no edges"
+    dense = graph.erdos_renyi(40, 30, directed=True, rng=0)
+    assert plot.network(dense).texts[-1].get_text() == "directions not shown"
 
 
 def test_nothing_of_the_callers_changes():

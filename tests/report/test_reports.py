@@ -18,7 +18,7 @@ ITEMS = ["=1+1", "<script>x</script>", r"$\no^$", "@größe", "-2+3"]
 GROUPS = ["+a<u>&amp;", "_b/../c", "=c"]
 TAGS = (
     "html head meta title style body h1 h2 nav a pre p ul li figure figcaption img b code div "
-    "table tr th td"
+    "table tr th td wbr"
 )
 
 

@@ -21,6 +21,7 @@ from netkin.plot.text import LONGEST, minus, set_title, shortened, told_apart
 
 _THINNEST = 0.3  # Points.
 _FAINTEST = 0.25  # The share of ink in the weakest edge.
+_MOST_ARROWS = 1_000  # More hide each other's heads, and take minutes to draw.
 _TITLE_HEIGHT = 0.35  # Inches.
 
 
@@ -75,6 +76,7 @@ def networks(
         "names", "numbers" with a key, "none", or "auto" for whichever has room.
     max_edges
         If a network has more edges, weak ones are hidden by one cut-off, which is stated.
+        Equal edges, as in a binary graph, are drawn all or none.
 
     Examples
     --------
@@ -145,16 +147,18 @@ def _draw(
     shown = np.where(np.abs(edges) >= cutoff, edges, 0.0)
     sizes = np.unique(np.abs(edges[edges != 0]))
     is_binary = len(sizes) == 1 and sizes[0] == scale == 1.0
-    most = np.count_nonzero(shown, axis=(1, 2)).max()
+    most = int(np.count_nonzero(shown, axis=(1, 2)).max())
     widest = min(1.2 if is_binary else 4.5, (15.0 if is_binary else 60.0) / max(most, 1) ** 0.5)
 
+    has_arrows = directed and most <= _MOST_ARROWS
     own_figure, side = axes is None, nodes.side(len(weights))
     axes = many_axes(axes, len(weights), side, side + _TITLE_HEIGHT)
     for ax, matrix, whole, title in zip(axes, shown, edges, titles, strict=True):
-        _draw_edges(ax, matrix / (scale or 1.0), at, directed, widest, nodes.diameter)
+        _draw_edges(ax, matrix / (scale or 1.0), at, has_arrows, widest, nodes.diameter)
         nodes.draw(ax, at)
         set_title(ax, title, side if len(axes) > 1 else max(side, 4.0))
-        if remark := _remark(matrix, whole, cutoff):
+        remarks = [_remark(matrix, whole, cutoff), "directions not shown" * (directed > has_arrows)]
+        if remark := "\n".join(filter(None, remarks)):
             corner = {"transform": ax.transAxes, "ha": "center", "va": "top"}
             ax.text(0.5, 0.0, remark, **corner, fontsize=SMALL, color=GREY)
     lines = {
@@ -198,7 +202,7 @@ def _pen(strength: float, widest: float) -> dict[str, Any]:
 
 
 def _draw_edges(
-    ax: Axes, strengths: Floats, at: Floats, directed: bool, widest: float, diameter: float
+    ax: Axes, strengths: Floats, at: Floats, has_arrows: bool, widest: float, diameter: float
 ) -> None:
     ends = np.argwhere(strengths)
     ends = ends[np.argsort(np.abs(strengths[*ends.T]), kind="stable")]  # The strongest on top.
@@ -209,7 +213,7 @@ def _draw_edges(
         ax.scatter(x, y, ring, facecolors="none", edgecolors=[pen.pop("color")], **pen)
     ends = ends[ends[:, 0] != ends[:, 1]]
     pens = [_pen(strength, widest) for strength in strengths[*ends.T]]
-    if directed:
+    if has_arrows:
         for (start, end), pen in zip(at[ends], pens, strict=True):
             _draw_arrow(ax, start, end, pen, diameter)
     elif pens:

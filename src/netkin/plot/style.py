@@ -86,7 +86,7 @@ def grid(count: int, *, width: float = 3.4, height: float = 2.6) -> Any:
 
 def grid_columns(count: int, width: float) -> int:
     """How many of these panels `grid` puts in a row."""
-    rows = math.ceil(count / max(2, int(PAGE / width), round(count**0.5)))
+    rows = math.ceil(count / max(2, int(PAGE / width), math.isqrt(count)))
     return math.ceil(count / rows)
 
 

@@ -37,7 +37,7 @@ def group_study(study: GroupStudy, nodes: Names) -> Report:
         Table("subjects", "Each subject's areas.", study.to_frame("subjects"), personal=True),
         Table("curves", "Each subject at each density.", study.to_frame("curves"), personal=True),
     ]
-    sweeps = plot.grid(len(study.curves), width=3.5, height=3.0)
+    sweeps = plot.grid(len(study.curves), width=3.5, height=2.45)
     for ax, measure in zip(sweeps, study.curves, strict=True):
         plot.density_sweep(study, measure, ax=ax)
     nulls = plot.grid(2, width=3.6, height=2.8)

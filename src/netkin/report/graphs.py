@@ -22,7 +22,7 @@ _BASELINES = {
     "ring_lattice": "ring lattice",
     "barabasi_albert": "Barabási-Albert",
 }
-_MOST_NODES_DRAWN = 500
+_MOST_NODES_DRAWN, _MOST_EDGES_DRAWN = 500, 20_000
 
 
 def two_graphs(result: GraphComparison, graphs: Sequence[Graph], threshold: float | None) -> Report:
@@ -57,7 +57,7 @@ def two_graphs(result: GraphComparison, graphs: Sequence[Graph], threshold: floa
         ),
     ]
     for side, graph, summary in zip("ab", graphs, result.graphs, strict=True):
-        if graph.n_nodes <= _MOST_NODES_DRAWN:
+        if graph.n_nodes <= _MOST_NODES_DRAWN and graph.n_edges <= _MOST_EDGES_DRAWN:
             nodes = graph.nodes or range(1, graph.n_nodes + 1)
             measured = graph if summary.weighted else graph.binary()
             drawn = plot.network(measured, title=summary.label, nodes=nodes)

@@ -34,7 +34,10 @@ img { max-width: 100% }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums }
 th, td { padding: .15rem .6rem; text-align: left; border-bottom: 1px solid #e4e4e4 }
 th { border-bottom-color: #222 }
-.number { text-align: right; white-space: nowrap }
+th { vertical-align: bottom }
+td:not(.number) { min-width: 5em }
+.number { text-align: right }
+td.number { white-space: nowrap }
 code { color: #666 }
 @media print { nav { display: none } pre { white-space: pre-wrap } h2 { break-after: avoid } }
 """
@@ -110,6 +113,9 @@ def _table(number: int, table: Table) -> str:
         if len(frame) > _ALL_ROWS_UP_TO:
             caption += f" The first {_FIRST_ROWS} of {len(frame):,} rows."
             frame = frame.head(_FIRST_ROWS)
+        # A group's n is a float, since pairwise deletion can make it a fraction.
+        if "n" in frame and (frame["n"] % 1 == 0).all():
+            frame = frame.astype({"n": int})
         rows = _rows(list(frame.columns), frame.itertuples(index=False, name=None))
     heading = _caption(f"Table {number}", caption, f"tables/{table.name}.csv")
     return f"<figure>{heading}\n{rows}</figure>"
@@ -125,10 +131,9 @@ def _rows(columns: list[str], rows: Iterable[tuple[Any, ...]]) -> str:
     def line(tag: str, cells: Iterable[str]) -> str:
         return f"<tr>{''.join(map(_text, [tag] * len(columns), cells, styles))}</tr>"
 
+    header = line("th", map(printable, columns)).replace("_", "_<wbr>")  # Lets wide tables fit.
     lines = [line("td", map(_cell, row, columns)) for row in body]
-    return "\n".join(
-        ["<div><table>", line("th", map(printable, columns)), *lines, "</table></div>"]
-    )
+    return "\n".join(["<div><table>", header, *lines, "</table></div>"])
 
 
 def _cell(value: Any, column: str) -> str:
@@ -140,6 +145,4 @@ def _cell(value: Any, column: str) -> str:
         return ""
     if column.endswith("pvalue"):
         return pvalue_text(value)
-    if value.is_integer() and abs(value) < 1e15:
-        return str(int(value))
-    return f"{value:.3f}" if 1e-3 <= abs(value) < 1e15 else f"{value:.2e}"
+    return f"{value:.3f}" if value == 0 or 1e-3 <= abs(value) < 1e15 else f"{value:.2e}"
