@@ -212,7 +212,8 @@ def test_after_an_upgrade_a_folder_opens_but_is_not_continued(library, tmp_path,
         monkeypatch.setattr(
             versions, "_version", lambda name: "99" if name == library else real(name)
         )
-    assert_unbroken(run(tmp_path, 4, framed))
+    with pytest.warns(NetkinWarning, match="were not run again"):
+        assert_unbroken(run(tmp_path, 4, framed))
     with pytest.raises(ValueError, match=rf"different versions \({library} \S+ and 99\)"):
         run(tmp_path, 6, framed)
     assert contents(tmp_path) == before

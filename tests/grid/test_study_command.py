@@ -59,6 +59,7 @@ def test_another_run_is_refused(study, arguments, message, tmp_path, capsys):
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.filterwarnings("default::netkin.NetkinWarning")
 def test_a_later_release_opens_a_finished_study(study, tmp_path, monkeypatch, capsys):
     assert command(tmp_path) == 0
     saved = (tmp_path / "results.csv").read_bytes()
@@ -67,6 +68,7 @@ def test_a_later_release_opens_a_finished_study(study, tmp_path, monkeypatch, ca
     study.design = lambda quick: studies.Design(lambda **cell: trial(**cell), FACTORS, 6)
     assert command(tmp_path) == 0
     assert (tmp_path / "results.csv").read_bytes() == saved
+    assert "were not run again" in capsys.readouterr().err
     assert command(tmp_path, "--replications", "7") == 1
     assert "--mix-versions" in capsys.readouterr().err
     with pytest.warns(match="different versions"):

@@ -3,12 +3,14 @@
 import math
 import numbers
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from netkin._core.errors import listing
-from netkin.kernels._random import Key
+
+if TYPE_CHECKING:  # It would load Numba, which a grid's worker may not need.
+    from netkin.kernels._random import Key
 
 # Abstract classes are slow to test, so they come last.
 _WHOLE = (int, numbers.Integral)
@@ -58,7 +60,7 @@ def as_generator(rng: Any) -> np.random.Generator:
         raise type(error)(f"rng must be a seed or a NumPy Generator ({error}).") from None
 
 
-def as_key(rng: Any) -> Key:
+def as_key(rng: Any) -> "Key":
     """The key from which kernels derive one random stream for each replicate."""
     key: Key = as_generator(rng).bit_generator.random_raw(4)
     return key

@@ -118,11 +118,13 @@ class Folder:
             "failed": [(*each[:-1], each.traceback[-_MOST_TRACEBACK:]) for each in record.failed],
         }
         table = arrow.table({"cell": cells, **rows.columns}, metadata={FORMAT: json.dumps(footer)})
+        # Looking for repeats among floats takes most of the time to write, and finds few.
+        repeats = ["cell", *(name for name, kind in schema_of(rows.columns) if kind != "f")]
         self._parts.mkdir(exist_ok=True)
         # Names sort by time, so that the latest error of a cell is the one reported.
         name = f"{time.time_ns():020}-{uuid.uuid4().hex[:12]}.parquet"
         with new_file(self._parts / name) as file:
-            _parquet().write_table(table, file, compression="snappy", write_page_checksum=True)
+            _parquet().write_table(table, file, use_dictionary=repeats, write_page_checksum=True)
 
     def records(self, *, repair: bool = False) -> Iterator[Record]:
         """Read each part's footer. `repair` sets a damaged part aside, to be done again."""

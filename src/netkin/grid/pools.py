@@ -92,7 +92,9 @@ class Processes(Pool):
         watch: Callable[..., None] = _follow_parent
         self._executor = ProcessPoolExecutor(self._workers, context, watch, self._lifeline[:1])
         try:
-            self._executor.submit(int).result()
+            # Each of these starts a process, so that they load side by side.
+            for started in [self._executor.submit(int) for _ in range(self._workers)]:
+                started.result()
         except BrokenExecutor:
             raise RuntimeError(
                 "Worker processes cannot start. Each imports your script, so put the call of "

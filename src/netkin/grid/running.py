@@ -110,8 +110,8 @@ def run(
 
     total = sum(span.size for span in to_do())
     if path is not None:
-        if total and not mix_versions:
-            _check_versions(path, ledger.versions, versions)
+        if not mix_versions:
+            _check_versions(path, ledger.versions, versions, adds_rows=total > 0)
         if has_grown:  # Only now, so that a refused run changes nothing.
             write_manifest(path, manifest)
     try:
@@ -164,11 +164,19 @@ def _manifest(design: Design, function: Any, chosen_id: Any, identity: Fingerpri
     return Manifest(design, name_of(function), function_id, is_digest=not chosen_id)
 
 
-def _check_versions(path: Path, stored: list[Versions], versions: Versions) -> None:
+def _check_versions(
+    path: Path, stored: list[Versions], versions: Versions, adds_rows: bool
+) -> None:
     differences = [changes(each, versions) for each in stored]
-    if differences and all(differences):
+    if not (differences and all(differences)):
+        return
+    if adds_rows:
         raise ValueError(
             f"The rows in {path} and this run have different versions ({differences[-1]}), so "
             "their results may differ. Go back to the first, or use another folder. To go on "
             "regardless, give mix_versions=True (on the command line, --mix-versions)."
         )
+    warn(
+        f"The rows in {path} are finished, and were not run again although the versions have "
+        f"changed ({differences[-1]}). For new rows, use another folder."
+    )

@@ -1,21 +1,10 @@
-"""Figures that need no display, and leave pyplot's state alone."""
+"""A study's figure. Matplotlib loads only when one is drawn, so workers do without it."""
 
 from typing import Any
 
-from netkin._core.errors import import_extra
+from netkin import plot
 
 
-def panels(
-    rows: int, columns: int, *, width: float = 3.4, height: float = 2.6, **sharing: Any
-) -> tuple[Any, Any]:
-    """A Matplotlib figure and its 2-D array of axes, each `width` by `height` inches.
-
-    `sharing` takes `sharex`, `sharey` and the other options of `Figure.subplots`.
-    """
-    figure = import_extra("matplotlib.figure", "A study's figure").Figure(
-        figsize=(columns * width, rows * height), layout="constrained"
-    )
-    axes = figure.subplots(rows, columns, squeeze=False, **sharing)
-    for each in axes.flat:
-        each.spines[["top", "right"]].set_visible(False)
-    return figure, axes
+def panels(rows: int, columns: int, **options: Any) -> tuple[Any, Any]:
+    """A figure and its 2-D array of axes, as from `netkin.plot.panels`."""
+    return plot.panels(rows, columns, **options)
