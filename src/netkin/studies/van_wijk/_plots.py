@@ -15,6 +15,8 @@ SWEEPS = {
     "degree": ("k", f"N = {FIXED_SIZE}"),
     "density": ("n", f"Density {FIXED_DENSITY}"),
 }
+# Open markers of different shapes, so that curves which coincide all show.
+_MARKERS, _OPEN = "os^x+v", {"markersize": 5, "fillstyle": "none"}
 
 
 def sweep_figure(table: Any, measures: Mapping[str, str]) -> Any:
@@ -27,9 +29,9 @@ def sweep_figure(table: Any, measures: Mapping[str, str]) -> Any:
         column[0].set_title(title, fontsize="medium")
         column[-1].set_xlabel(AXIS_LABELS[x])
         for panel, name in zip(column, measures, strict=True):
-            for number, curve in enumerate(curves):
+            for curve, marker in zip(curves, _MARKERS, strict=False):
                 points = part[part["curve"] == curve]
-                (lines[curve],) = panel.plot(points[x], points[name], ".-", color=f"C{number}")
+                (lines[curve],) = panel.plot(points[x], points[name], marker=marker, **_OPEN)
             panel.grid(alpha=0.25)
     for panel, label in zip(axes[:, 0], measures.values(), strict=True):
         panel.set_ylabel(label)
