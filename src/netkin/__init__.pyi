@@ -1,6 +1,7 @@
 from . import ergm as ergm
 from . import graph as graph
 from . import grid as grid
+from . import io as io
 from . import kernels as kernels
 from . import plot as plot
 from . import simulate as simulate

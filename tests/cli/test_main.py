@@ -1,5 +1,7 @@
 import json
+import re
 import runpy
+import shlex
 import sys
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 
 import netkin
 from benchmarks.suites.inputs import survey_groups
-from netkin.cli.main import main
+from netkin.cli.main import _parser, main
 
 GROUPS = [pd.DataFrame(rows, columns=list("abcde")) for rows in survey_groups(5, (300, 200, 50), 0)]
 
@@ -142,8 +144,10 @@ def test_a_cold_cache_is_told_from_a_warm_one(run_python, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ([], "required: --by"),
+        ([], "Name the column of groups with --by"),
         (["--by", "sex"], "no column 'sex'. Its columns are 'age', 'a'"),
+        (["--by", "aeg"], "Did you mean 'age'?"),
+        (["--by", "age", "--groups", "old", "yuong"], "Did you mean 'young'?"),
         (["--by", "age", "--resamples", "58"], "too few for any of 3 pairs"),
         (["--by", "age", "--details"], "Choose two with --groups A B"),
         (["--by", "age", "--clusters", "4"], "--clusters is 4; the limit is 3"),
@@ -173,7 +177,7 @@ def test_a_row_of_totals_is_no_group(survey, capsys):
     with open(survey, "a") as file:
         file.write("Total,1,2,3,4,5\n")
     assert main(["compare", survey, "--by", "age"]) == 1
-    assert "'Total' in 'age' have too few rows" in capsys.readouterr().err
+    assert "'Total' have too few rows" in capsys.readouterr().err
 
 
 def test_a_missing_file(tmp_path, capsys):
@@ -185,3 +189,37 @@ def test_a_missing_extra_says_what_to_install(survey, capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     assert main(["compare", survey, "--by", "age"]) == 1
     assert 'pip install ".[app]"' in capsys.readouterr().err
+
+
+def test_the_report_names_what_was_left_out(tmp_path, capsys):
+    paths = [str(tmp_path / name) for name in ("old.csv", "young.csv")]
+    for path, rows in zip(paths, GROUPS, strict=False):
+        rows.assign(id=rows.index, remark="fine").to_csv(path, index=False)
+    assert main(["compare", *paths, "--resamples", "19"]) == 0
+    assert "Columns left out: id (identifier); remark (text)." in capsys.readouterr().out
+    assert main(["compare", *paths, "--resamples", "19", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert printed["left_out"] == {"id": "identifier", "remark": "text"}
+    assert printed["pairs"][0]["similarity"] == netkin.compare(*GROUPS[:2]).similarity
+
+
+def test_every_command_has_examples_that_parse(capsys):
+    parser = _parser()
+    parser.print_help()
+    commands = re.findall(r"^    (\w+)", capsys.readouterr().out, re.MULTILINE)
+    assert {"compare", "similarity", "study"} <= set(commands)
+    for command in commands:
+        with pytest.raises(SystemExit):
+            main([command, "--help"])
+        examples = re.findall(r"^  netkin (.*)", capsys.readouterr().out, re.MULTILINE)
+        assert {parser.parse_args(shlex.split(each)).command for each in examples} == {command}
+
+
+def test_help_loads_no_library(run_python):
+    code = """
+        import sys
+        from netkin.cli.main import _parser
+        _parser().format_help()
+        print(sorted({"numpy", "numba", "pandas"} & set(sys.modules)))
+    """
+    assert run_python(code) == "[]"

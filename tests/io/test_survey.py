@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import netkin
-from netkin.io import delimited
+from netkin.io import files
 from netkin.io.screening import refuse_missing_codes
-from netkin.io.survey import Selection, read_survey
+from netkin.io.survey import Selection, load_survey
 
 CLEAN = "group,mood,sleep\nx,1,2.5\nx,3,\ny,2,1.25\ny,4,3\n"
 EXPECTED = {"x": [[1, 2.5], [3, np.nan]], "y": [[2, 1.25], [4, 3]]}
@@ -19,7 +19,7 @@ def read(tmp_path):
     def read(content, name="survey.csv", by="group", **options):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_survey(path, Selection(by, **options)).tables
+        return load_survey([path], Selection(by, **options)).tables
 
     return read
 
@@ -65,7 +65,7 @@ def test_accents_survive(read, encoding):
 
 def test_gzip(read):
     assert_clean(read(gzip.compress(CLEAN.encode()), "survey.csv.gz"))
-    with pytest.raises(ValueError, match="not a whole gzip file"):
+    with pytest.raises(ValueError, match="cannot be read as a whole gzip file"):
         read(gzip.compress(CLEAN.encode())[:-9], "survey.csv.gz")
 
 
@@ -93,14 +93,12 @@ def test_labels(read):
         (CLEAN + "y,1,2,5\n", "Row 6 .* more cells"),
         (CLEAN.replace("x,1,2.5", "x,1,2,5,7"), "[Rr]ow 2|line 2"),
         (CLEAN + 'y,"1,2\n', "unclosed quote"),
-        (CLEAN + "X,1,1\n", "'x', 'X', which differ only in case"),
+        (CLEAN + "X,1,1\n", "'x', 'X', which differ only in case.*--merge-labels"),
         (CLEAN + 'y,"1,234",1\n', "decimals or thousands"),
         (CLEAN + 'y,"1,5",1\n', "row 6 has '1,5'"),
         (CLEAN.replace("sleep", "mood"), "duplicate columns named 'mood'"),
-        (CLEAN.replace("mood", "person_id"), "not answers: 'person_id'"),
-        (CLEAN.replace("mood", "pspwght"), "weights, not answers"),
+        (CLEAN.replace("mood", "person_id"), r"gives 'sleep'.*person_id \(identifier\)"),
         (CLEAN + 'y,1,"a\ny,2,1\ny,3,b"\n', "row 6 .* runs on over the rows"),
-        ("group,no,a\n" + "".join(f"{i % 2},{i},1\n" for i in range(120)), "identifiers.*'no'"),
         (CLEAN + "y,99,1\n", r"missing answers \(99\) are in 'mood'"),
     ],
 )
@@ -161,10 +159,10 @@ def test_a_code_among_a_columns_answers_needs_its_columns_named(read):
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_FILE_BYTES", 500)
-    with pytest.raises(ValueError, match="over the limit"):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 500)
+    with pytest.raises(ValueError, match=r"limit (is|of) 500"):
         read(CLEAN * 100)
-    with pytest.raises(ValueError, match="over the limit"):
+    with pytest.raises(ValueError, match=r"limit (is|of) 500"):
         read(gzip.compress(CLEAN.encode() * 100), "survey.csv.gz")
 
 
@@ -187,7 +185,7 @@ def test_missing_codes_stand_out(low, high, codes):
     answers[:, 2], answers[:, 3] = np.arange(600) % 11, 4 + np.arange(600) % 6  # Other scales.
     listed = " ".join(map(str, sorted(set(codes))))
     with pytest.raises(ValueError, match=rf"\({listed}\) are in 'b'\."):
-        refuse_missing_codes(answers, "abcd")
+        refuse_missing_codes(dict(zip("abcd", answers.T, strict=True)), {})
 
 
 @pytest.mark.parametrize(
@@ -205,4 +203,4 @@ def test_missing_codes_stand_out(low, high, codes):
 def test_honest_scales_pass(draw):
     rng = np.random.default_rng(0)
     answers = np.hstack([draw(rng, (600, 2)), rng.integers(1, 6, (600, 2))])
-    refuse_missing_codes(answers.astype(float), "abcd")
+    refuse_missing_codes(dict(zip("abcd", answers.T.astype(float), strict=True)), {})

@@ -32,6 +32,7 @@ def study_files(options: Namespace) -> Outcome:
     roles = Roles(
         **given(options, "table", "by", "groups", "covariates", "categories", "paired"),
         check_codes=not options.no_code_check,
+        **given(options, "sheet", "merge_labels"),
     )
     reading = Reading(
         **given(options, "directed", "weight", "variable", "subject_axis", "decimal"),

@@ -14,30 +14,31 @@ _BASELINES = ("watts_strogatz", "erdos_renyi", "ring_lattice", "barabasi_albert"
 def add_commands(commands: Any) -> None:
     """Add `graphs` and `connectomes`. An analysis option left out takes the library's default."""
     about = "compare two graphs of any sizes and densities"
-    example = "example: netkin graphs cat.csv macaque.csv --measures clustering efficiency"
+    example = "example:\n  netkin graphs cat.csv macaque.csv --measures clustering efficiency"
     graphs = commands.add_parser("graphs", help=about, description=about, epilog=example)
     graphs.add_argument("a", type=Path, metavar="A", help="a matrix or an edge list")
     graphs.add_argument("b", type=Path, metavar="B", help="another")
     _add_comparison_options(graphs)
-    _add_reading_options(graphs, "--nodes-a", "--nodes-b")
+    add_reading_options(graphs, "--nodes-a", "--nodes-b")
     add_run_options(graphs)
     graphs.set_defaults(run="netkin.cli.graphs:compare_files")
 
     about = "compare the connectomes of two groups of subjects"
     example = (
-        "example: netkin connectomes matrices/ --table participants.tsv --by diagnosis "
-        "--covariates age sex"
+        "examples:\n  netkin connectomes controls.mat patients.mat\n"
+        "  netkin connectomes matrices/ --table people.xlsx --by group --covariates age"
     )
     study = commands.add_parser("connectomes", help=about, description=about, epilog=example)
     _add_subject_options(study)
     _add_study_options(study)
-    add = _add_reading_options(study, "--nodes")
+    add = add_reading_options(study, "--nodes")
     add("--subject-axis", choices=("first", "last"), help="if the shape does not tell")
     add_run_options(study)
     study.set_defaults(run="netkin.cli.connectomes:study_files")
 
 
-def _add_reading_options(parser: argparse.ArgumentParser, *node_options: str) -> Any:
+def add_reading_options(parser: argparse.ArgumentParser, *node_options: str) -> Any:
+    """Add what a file of networks may leave open, and return the way to add more."""
     group = parser.add_argument_group("reading networks")
     either = functools.partial(
         group.add_mutually_exclusive_group().add_argument, dest="directed", action="store_const"
@@ -49,7 +50,7 @@ def _add_reading_options(parser: argparse.ArgumentParser, *node_options: str) ->
     for option in node_options:
         add(option, type=at_least(2), metavar="N", help=about)
     add("--weight", metavar="COLUMN", help="an edge list's weights, if not named weight")
-    add("--variable", metavar="NAME", help="which array of a .mat or .npz file; may hold a *")
+    add("--variable", metavar="NAME", help="which array or sheet of a file; may hold a *")
     add("--decimal", choices=".,", metavar="MARK", help=". or , (default: as the numbers show)")
     return add
 
@@ -72,10 +73,12 @@ def _add_subject_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("subjects").add_argument
     about = "files or folders of networks; without --by, one for each of the two groups"
     add("paths", type=Path, nargs="+", metavar="PATH", help=about)
-    add("--table", type=Path, metavar="FILE", help="CSV or TSV with one row for each network")
+    add("--table", type=Path, metavar="FILE", help="a table with one row for each network")
+    add("--sheet", metavar="NAME", help="the table's sheet, if several fit")
     add("--id", metavar="COLUMN", help="the column that identifies the networks")
     add("--by", metavar="COLUMN", help="the column that holds the group")
     add("--groups", nargs=2, metavar=("A", "B"), help="needed if there are more than two")
+    add("--merge-labels", action="store_true", help="groups that differ only in case are one")
     add_list = functools.partial(add, nargs="+", action="extend", default=[], metavar="COLUMN")
     add_list("--covariates", help="columns to adjust for")
     add_list("--categories", help="covariates whose numbers are labels, such as sites")

@@ -6,7 +6,8 @@ from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
 from netkin.graph.comparison import compare
 from netkin.graph.packed import Graph
 from netkin.graph.thresholds import threshold_graphs
-from netkin.io.matrices import read_graph, stems
+from netkin.io.files import stems
+from netkin.io.matrices import read_graph
 from netkin.io.network_records import Reading
 from netkin.report.graphs import two_graphs
 

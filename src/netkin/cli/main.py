@@ -9,23 +9,39 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from netkin import __version__
-from netkin.cli import graph_arguments, power_arguments, study_arguments, survey_arguments
+from netkin.cli import (
+    graph_arguments,
+    power_arguments,
+    similarity_arguments,
+    study_arguments,
+    survey_arguments,
+)
+
+_EXAMPLES = """examples:
+  netkin demo
+  netkin compare survey.csv --by country --groups DE BE
+  netkin compare --help"""
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # Keeps the examples' lines apart.
+        super().__init__(**{"formatter_class": argparse.RawDescriptionHelpFormatter, **settings})
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"netkin: error: {message}\nSee: {self.prog} --help\n")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="netkin", description="Compare networks.")
+    parser = _Parser(prog="netkin", description="Compare networks.", epilog=_EXAMPLES)
     parser.add_argument("--version", action="version", version=f"netkin {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     # Each command sets `run` to the name of a function from its options to its output.
     survey_arguments.add_commands(commands)
+    similarity_arguments.add_commands(commands)
     graph_arguments.add_commands(commands)
     power_arguments.add_commands(commands)
     study_arguments.add_commands(commands)

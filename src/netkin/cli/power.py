@@ -3,16 +3,18 @@
 from argparse import Namespace
 from typing import Any
 
-from netkin._core.errors import listing
+from netkin._core.errors import listing, warn
 from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
-from netkin.io.matrices import as_stack, read_records
+from netkin.io.matrices import read_records
 from netkin.io.network_records import Edges, Reading
-from netkin.io.survey import Selection, read_survey
+from netkin.io.stacking import as_stack
+from netkin.io.survey import Selection, load_survey
 from netkin.report.planning import power_report
 from netkin.simulate.inputs import check_diagonal
 from netkin.simulate.planning import Power, power
 
 _FOR_PILOTS = ("groups", "items", "exclude", "missing_codes", "codes_in", "check_codes")
+_FOR_TABLES = ("sheet", "answers", "merge_labels", "encoding")
 _FOR_NETWORKS = ("directed", "n_nodes", "weight", "variable")
 _PASSED_ON = (
     "n ratio similarity levels thresholds n_simulations n_resamples alpha "
@@ -50,7 +52,7 @@ def _document(result: Power, settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _networks(options: Namespace) -> tuple[Any, Any]:
-    if given(options, *_FOR_PILOTS, "missing"):
+    if given(options, *_FOR_PILOTS, *_FOR_TABLES, "missing"):
         raise ValueError("The options on groups, columns and missing answers need --by COLUMN.")
     reading = Reading(**given(options, *_FOR_NETWORKS, "decimal"))
     records = []
@@ -69,8 +71,11 @@ def _networks(options: Namespace) -> tuple[Any, Any]:
 def _pilot(options: Namespace) -> tuple[Any, Any]:
     if given(options, *_FOR_NETWORKS):
         raise ValueError("--undirected, --nodes, --weight and --variable are not for pilot data.")
-    selection = Selection(options.by, **given(options, *_FOR_PILOTS, "decimal"))
-    tables = read_survey(options.files[0], selection).tables
+    selection = Selection(options.by, **given(options, *_FOR_PILOTS, *_FOR_TABLES, "decimal"))
+    survey = load_survey(options.files, selection)
+    if survey.left_out:
+        warn(survey.note)
+    tables = survey.tables
     if len(tables) != 2:
         raise ValueError(f"There are the groups {listing(tables)}. Choose two with --groups A B.")
     return tuple(f"Group {label!r}" for label in tables), tables.values()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from netkin.cli.arguments import add_run_options, at_least
+from netkin.cli.survey_arguments import add_table_options
 
 _EXAMPLES = """examples:
   netkin power controls.csv patients.csv --n 200 500 1000
@@ -56,6 +57,7 @@ def add_commands(commands: Any) -> None:
     about = "accept answers that look like such codes"
     add("--no-code-check", dest="check_codes", action="store_const", const=False, help=about)
     add("--decimal", choices=".,", metavar="MARK", help=". or , (default: as the numbers show)")
+    add_table_options(add)
     about = "a network's triangle or edge list holds each edge once"
     add("--undirected", dest="directed", action="store_const", const=False, help=about)
     about = "the number of nodes, if an edge list lacks some"

@@ -11,8 +11,9 @@ def add_commands(commands: Any) -> None:
     parser = commands.add_parser(
         "study",
         help="reproduce a published simulation, or validate netkin",
-        description="Run a simulation study, and save results.csv and its figures. "
+        description="Run a simulation study, and save results.csv and its figures.\n"
         "After an interruption, the same command resumes.",
+        epilog="example:\n  netkin study finite-sample --quick --out results",
     )
     parser.set_defaults(run="netkin.cli.study:study")
     which = parser.add_mutually_exclusive_group(required=True)

@@ -7,9 +7,10 @@ from typing import Any
 
 from netkin._core.errors import listing
 from netkin._core.options import as_count
+from netkin._core.text import wrap
 from netkin.cli import demo_survey, survey_json
-from netkin.cli.running import Outcome, analysis, seed_of, shows_progress
-from netkin.io.survey import Selection, Survey, read_survey
+from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
+from netkin.io.survey import Selection, Survey, load_survey
 from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._jit import is_compiled
 from netkin.networks import group_summary, summary
@@ -32,15 +33,16 @@ def demo(options: Namespace) -> Outcome:
 @analysis
 def compare_file(options: Namespace) -> Outcome:
     """`netkin compare`."""
-    given: dict[str, Any] = vars(options) | {"check_codes": not options.no_code_check}
-    selection = Selection(**{field.name: given[field.name] for field in fields(Selection)})
-    survey = read_survey(options.file, selection)
+    names = [field.name for field in fields(Selection) if field.name != "check_codes"]
+    selection = Selection(**given(options, *names), check_codes=not options.no_code_check)
+    survey = load_survey(options.files, selection)
     if strays := [label for label, rows in survey.tables.items() if len(rows) < _FEWEST_ROWS]:
         raise ValueError(
-            f"The groups {listing(strays)} in {options.by!r} have too few rows for a network. "
+            f"The groups {listing(strays)} have too few rows for a network. "
             "Correct the labels if they are mistyped or a total, or choose others with --groups."
         )
-    return _analyse(survey, options, simulated=False)
+    found = _analyse(survey, options, simulated=False)
+    return replace(found, text=f"{found.text}\n\n{wrap(survey.note)}".rstrip())
 
 
 def _analyse(survey: Survey, options: Namespace, simulated: bool) -> Outcome:
@@ -64,7 +66,7 @@ def _analyse(survey: Survey, options: Namespace, simulated: bool) -> Outcome:
     if options.model == "glasso" and not is_compiled(fit_paths):
         print("netkin: compiling for this processor; only the first run does.", file=sys.stderr)
 
-    about, seeded = {"simulated": simulated}, {"seed": seed}
+    about, seeded = {"simulated": simulated, "left_out": survey.left_out}, {"seed": seed}
     if many:
         settings["statistic"] = options.statistic or "similarity"
         settings["early_stop"] = not options.no_early_stop

@@ -7,16 +7,24 @@ from typing import Any
 
 from netkin.cli.arguments import add_run_options, at_least
 
+_DEMO_EXAMPLE = "example:\n  netkin demo --details --out results"
+_COMPARE_EXAMPLES = """examples:
+  netkin compare survey.sav --by country --groups DE BE --items ipcrtiv:impfun
+  netkin compare controls.csv patients.csv --items 'bdi*' --out results
+  netkin compare waves.xlsx --id person --answers never sometimes often"""
+
 
 def add_commands(commands: Any) -> None:
     """Add `demo` and `compare`."""
     about = "compare two groups of a built-in simulated survey"
-    demo = commands.add_parser("demo", help=about, description=about)
+    demo = commands.add_parser("demo", help=about, description=about, epilog=_DEMO_EXAMPLE)
     _add_analysis_options(demo)
     demo.set_defaults(run="netkin.cli.survey:demo", seed=0, paired=False)
 
-    about = "compare the networks of the groups in a survey file"
-    compare = commands.add_parser("compare", help=about, description=about)
+    about = "compare the networks of the groups in a survey"
+    compare = commands.add_parser(
+        "compare", help=about, description=about, epilog=_COMPARE_EXAMPLES
+    )
     _add_file_options(compare)
     _add_design_options(compare)
     _add_analysis_options(compare)
@@ -25,16 +33,30 @@ def add_commands(commands: Any) -> None:
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("data").add_argument
-    add("file", type=Path, metavar="FILE", help="CSV or TSV, one row per person; may be gzipped")
-    add("--by", required=True, metavar="COLUMN", help="the column that holds the group")
+    about = "CSV, TSV, Excel, SPSS, Stata, rds or Parquet, with one row per person"
+    add("files", type=Path, nargs="+", metavar="FILE", help=about)
+    about = "the column that holds the group (default: each file or sheet is one)"
+    add("--by", metavar="COLUMN", help=about)
     add("--groups", nargs="+", metavar="LABEL", help="two or more of them (default: all)")
     add_list = functools.partial(add, nargs="+", action="extend", default=[], metavar="COLUMN")
-    add_list("--items", help="the variables (default: all other columns)")
+    add_list("--items", help="the variables: names, FIRST:LAST or 'bdi*' (default: all others)")
     add_list("--exclude", help="columns to leave out")
     add("--decimal", choices=".,", metavar="MARK", help=". or , (default: as the numbers show)")
     add_list("--missing-codes", type=float, metavar="CODE", help="numbers that mean no answer")
     add_list("--codes-in", help="the columns that use those codes (default: all)")
     add("--no-code-check", action="store_true", help="accept answers that look like such codes")
+    add_table_options(add)
+
+
+def add_table_options(add: Any) -> None:
+    """Add what a table may leave open about its sheets, words and labels."""
+    about = "which sheets of a workbook"
+    add("--sheet", nargs="+", action="extend", metavar="NAME", help=about)
+    about = "answers in words from low to high, or WORD=NUMBER; once for each scale"
+    add("--answers", nargs="+", action="append", metavar="WORD", help=about)
+    about = "labels that differ only in case or spacing are one"
+    add("--merge-labels", action="store_const", const=True, help=about)
+    add("--encoding", metavar="NAME", help="of a text file, if not Unicode or Windows-1252")
 
 
 def _add_design_options(parser: argparse.ArgumentParser) -> None:

@@ -1,1 +1,8 @@
-"""Reading the files that users bring. Needs the `app` extra."""
+"""Reading the files that users bring. Needs the `app` extra.
+
+See docs/files.md.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,18 +10,17 @@ import numpy as np
 from netkin._core.arrays import Names
 from netkin._core.errors import import_extra, listing
 from netkin._core.limits import MAX_GRAPH_NODES, check_limit
-from netkin.io.delimited import fold
-from netkin.io.grid import Grid, as_value, is_number
+from netkin.io.grid import Grid
+from netkin.io.names import bare_name, find, fold, tidy_label
 from netkin.io.network_records import (
     SUBJECT_COLUMN,
     Edges,
     Reading,
     Record,
-    bare_name,
     natural_order,
     tokens,
 )
-from netkin.io.survey import tidy_label
+from netkin.io.numbers import as_value, is_number
 from netkin.kernels._types import Integers
 
 _ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("row", "col"), ("row", "column"))
@@ -56,7 +55,7 @@ def edge_records(grid: Grid, reading: Reading) -> list[Record]:
         _refuse_unknown_header(grid)
         header, ends = ["source", "target", "weight"][: len(header)], [0, 1]
     if not len(grid.cells):
-        raise ValueError(f"{grid.path} has a header but no edges.")
+        raise ValueError(f"{grid.source} has a header but no edges.")
     others = {name: k for k, name in enumerate(header) if name and k not in ends}
     labels, codes = _labels(grid.part(slice(None), ends))
 
@@ -68,7 +67,7 @@ def edge_records(grid: Grid, reading: Reading) -> list[Record]:
         owner = owners[:, 0]
     members = np.split(np.argsort(owner, kind="stable"), np.cumsum(np.bincount(owner))[:-1])
     leads = np.array([rows[0] for rows in members])
-    weight = _weight_column(others, reading.weight, grid)
+    weight = weight_column(list(others), reading.weight, grid.source)
     facts = {
         name: k
         for name, k in others.items()
@@ -81,7 +80,7 @@ def edge_records(grid: Grid, reading: Reading) -> list[Record]:
         weights = np.ones(len(codes))
     return [
         Record(
-            str(grid.path) if each is None else f"subject {each!r} in {grid.path}",
+            grid.source if each is None else f"subject {each!r} in {grid.source}",
             Edges(labels, codes[rows], weights[rows], grid.rows[rows]),
             subject=each,
             facts={name: grid.cells[rows[0], k] for name, k in facts.items()},
@@ -96,7 +95,7 @@ def _refuse_unknown_header(grid: Grid) -> None:
     # Without weights, only names that never come again give a header away.
     if is_text[-1] and (len(top) == 3 or not any((rest == cell).any() for cell in top)):
         raise ValueError(
-            f"{grid.path} is no square matrix, and starts with {listing(top)}. If it is an edge "
+            f"{grid.source} is no square matrix, and starts with {listing(top)}. If it is an edge "
             "list, head its columns source, target and weight."
         )
 
@@ -128,15 +127,13 @@ def _subject_column(others: dict[str, int], typed: str | None) -> str | None:
     return next(iter(named + usual), None)
 
 
-def _weight_column(others: dict[str, int], typed: str | None, grid: Grid) -> str | None:
+def weight_column(names: Sequence[str], typed: str | None, source: str) -> str | None:
+    """The column that was typed, or else the one that is named like weights."""
     if typed is not None:
-        found = [name for name in others if fold(name) == fold(typed)]
-        if not found:
-            raise ValueError(f"{grid.path} has no column {typed!r}, only {listing(others)}.")
-    else:
-        found = [name for name in others if _WEIGHT.fullmatch(bare_name(name))]
+        return find(names, typed, source)
+    found = [name for name in names if _WEIGHT.fullmatch(bare_name(name))]
     if len(found) > 1:
-        raise ValueError(f"{grid.path} has the weights {listing(found)}. Choose with --weight.")
+        raise ValueError(f"{source} has the weights {listing(found)}. Choose with --weight.")
     return next(iter(found), None)
 
 
@@ -148,22 +145,28 @@ def _refuse_unnamed_weights(grid: Grid, varying: dict[str, int]) -> None:
     ]
     if numeric:
         raise ValueError(
-            f"{grid.path} has numbers under {listing(numeric)}. Name the weights with --weight "
+            f"{grid.source} has numbers under {listing(numeric)}. Name the weights with --weight "
             "or the subjects with --id, or remove the column."
         )
 
 
-def as_matrices(records: Sequence[Record], reading: Reading) -> list[Record]:
-    """Turn edge lists into sparse matrices over the nodes that any of them has."""
+def as_matrices(records: Sequence[Record], reading: Reading, named: Record | None) -> list[Record]:
+    """Turn edge lists into sparse matrices, over a `named` matrix's nodes or all that they have."""
     lists = {id(each.values.labels): each.values.labels for each in records}
-    nodes = _all_nodes({label for each in lists.values() for label in each}, reading, records[0])
+    labels = {label for each in lists.values() for label in each}
+    nodes = (named and named.nodes) or _all_nodes(labels, reading, records[0])
+    if named and (strangers := labels.difference(nodes)):
+        raise ValueError(
+            f"The edge lists have nodes that {named.source} lacks: {listing(sorted(strangers))}."
+        )
     position = {node: index for index, node in enumerate(nodes)}
     places = {key: np.array([position[label] for label in each]) for key, each in lists.items()}
+    once = reading.directed is False
     matrices = [
-        _sparse(each, places[id(each.values.labels)], len(nodes), reading.directed is False)
-        for each in records
+        sparse_matrix(x.values, places[id(x.values.labels)], len(nodes), once, x.source)
+        for x in records
     ]
-    if reading.directed is None and not any(each.multiply(each.T).nnz for each in matrices):
+    if reading.directed is None and not any(map(_has_both_ways, matrices)):
         raise ValueError(
             f"No pair of nodes is listed both ways in {records[0].source}. Give --undirected if "
             "each edge is listed once, or --directed if it runs from source to target only."
@@ -172,6 +175,10 @@ def as_matrices(records: Sequence[Record], reading: Reading) -> list[Record]:
         replace(record, values=matrix, nodes=nodes)
         for record, matrix in zip(records, matrices, strict=True)
     ]
+
+
+def _has_both_ways(matrix: Any) -> bool:
+    return bool(matrix.multiply(matrix.T).count_nonzero() > np.count_nonzero(matrix.diagonal()))
 
 
 def _all_nodes(labels: set[str], reading: Reading, record: Record) -> Names:
@@ -215,22 +222,26 @@ def _refuse_twins(labels: Sequence[str]) -> None:
             )
 
 
-def _sparse(record: Record, places: Integers, n: int, undirected: bool) -> Any:
+def sparse_matrix(
+    edges: Edges, places: Integers, n: int, undirected: bool, source: str, unit: str = "row"
+) -> Any:
+    """The edges, with their labels at `places`. Undirected ones fill the upper triangle."""
     from scipy.sparse import coo_array
 
-    edges: Edges = record.values
     ends = places[edges.ends]
-    between = ends[:, 0] != ends[:, 1]
-    ends, weights, rows = ends[between], edges.weights[between], edges.rows[between]
+    # Self-loops without a finite weight are the diagonal of a correlation matrix in long form.
+    kept = (ends[:, 0] != ends[:, 1]) | np.isfinite(edges.weights)
+    ends, weights, rows = ends[kept], edges.weights[kept], edges.rows[kept]
+    units = f"{unit.capitalize()}s"
     if not np.isfinite(weights).all():
         raise ValueError(
-            f"The weight in row {rows[np.isfinite(weights).argmin()]} of {record.source} is "
+            f"The weight in {unit} {rows[np.isfinite(weights).argmin()]} of {source} is "
             "missing or infinite. Write 0 for an absent edge."
         )
     earlier, later = _repeats(ends, n)
     if len(later):
         raise ValueError(
-            f"Rows {rows[earlier[0]]} and {rows[later[0]]} of {record.source} list the same edge. "
+            f"{units} {rows[earlier[0]]} and {rows[later[0]]} of {source} list the same edge. "
             "Merge them or, if they are of different subjects, name that column with --id."
         )
     if undirected:
@@ -239,7 +250,7 @@ def _sparse(record: Record, places: Integers, n: int, undirected: bool) -> Any:
         differ = ~np.isclose(weights[earlier], weights[later], rtol=1e-6, atol=0.0)
         if differ.any():
             raise ValueError(
-                f"Rows {rows[earlier[differ][0]]} and {rows[later[differ][0]]} of {record.source} "
+                f"{units} {rows[earlier[differ][0]]} and {rows[later[differ][0]]} of {source} "
                 "give one pair two weights, so it is not undirected. Give --directed."
             )
         ends, weights = np.delete(ends, later, axis=0), np.delete(weights, later)

@@ -1,22 +1,88 @@
 """Networks from files and folders, whatever their format."""
 
+import fnmatch
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from netkin._core.arrays import order_of
+from netkin._core.arrays import Names
 from netkin._core.errors import listing
-from netkin.graph.packed import Graph, as_graph
-from netkin.io.edge_lists import as_matrices
-from netkin.io.matrix_arrays import LOADERS, array_records
-from netkin.io.matrix_text import text_records
-from netkin.io.network_records import Edges, Reading, Record, natural_order
+from netkin._core.frames import as_frame
+from netkin._core.limits import check_limit
+from netkin.graph.packed import Graph
+from netkin.io import files
+from netkin.io.cells import ROW_NAMES, Table, as_labels
+from netkin.io.edge_lists import end_columns
+from netkin.io.graphml import graphml_records
+from netkin.io.grid import as_grid, text_rows
+from netkin.io.matrix_arrays import LOADERS, array_records, r_records
+from netkin.io.matrix_text import grid_records
+from netkin.io.names import find, fold
+from netkin.io.network_records import Reading, Record, natural_order
+from netkin.io.stacking import as_stack, as_weights
+from netkin.io.typed_tables import TYPED_READERS, frame_table, read_r_object
+from netkin.io.workbooks import WORKBOOKS, read_sheets
+from netkin.kernels._types import Floats
 
+_TEXT = (".csv", ".tsv", ".txt", ".dat", ".edges", ".edgelist", ".edge", ".1d")
 # What a folder's files may end in. A file that is named by itself may end in anything.
-_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".edges", ".edgelist", ".edge", ".1d", *LOADERS)
-_UNREAD = (".xlsx", ".xls", ".ods", ".graphml", ".gml", ".gexf", ".rds", ".pkl", ".nii", ".zip")
+_SUFFIXES = (*_TEXT, *LOADERS, *WORKBOOKS, ".graphml", ".rds", ".parquet")
+
+
+@dataclass(frozen=True, repr=False)
+class Networks:
+    """Networks from files. Functions on networks and on graphs take this as a stack.
+
+    Attributes
+    ----------
+    weights
+        `(m, p, p)`, also for one network.
+    nodes
+        The nodes' names, or None.
+    labels
+        Each network's id, or else its file's name and its number there.
+    directed
+        Whether entry `[i, j]` is an arc from i to j.
+    """
+
+    weights: Floats
+    nodes: Names | None
+    labels: list[str]
+    directed: bool
+
+    def to_frame(self) -> Any:
+        """A pandas frame with one row for each edge."""
+        which, first, second = np.nonzero(self.weights if self.directed else np.triu(self.weights))
+        names = np.array(self.nodes or range(self.weights.shape[-1]))
+        return as_frame(
+            {"network": np.array(self.labels)[which], "source": names[first]}
+            | {"target": names[second], "weight": self.weights[which, first, second]}
+        )
+
+    def __repr__(self) -> str:
+        kind = "directed" if self.directed else "undirected"
+        return f"Networks: {listing(self.labels)}; {self.weights.shape[-1]:,} nodes, {kind}"
+
+
+def load_networks(paths: Sequence[Path], reading: Reading) -> Networks:
+    """All networks of some files or folders, with their self-loops."""
+    parts = [read_records(path, reading) for path in paths]
+    ids = [each.subject for part in parts for each in part]
+    are_distinct = len(set(ids) - {None}) == len(ids)
+    labels = [
+        str(each.subject)
+        if are_distinct
+        else f"{name} {each.subject or k}"
+        if len(part) > 1
+        else name
+        for name, part in zip(files.stems(paths), parts, strict=True)
+        for k, each in enumerate(part, 1)
+    ]
+    weights, graphs = as_weights([each for part in parts for each in part], reading)
+    return Networks(weights, graphs.nodes, labels, graphs.directed)
 
 
 def read_graph(path: Path, reading: Reading) -> Graph:
@@ -36,101 +102,76 @@ def read_records(path: Path, reading: Reading, skip: Path | None = None) -> list
     A file's only network takes the file's name as its subject.
     """
     if not path.is_dir():
-        suffix = _suffix(path)
-        if suffix in _UNREAD:
-            raise ValueError(f"{path}: {suffix} files are not read. Save the network as CSV.")
-        records = (array_records if path.suffix.lower() in LOADERS else text_records)(path, reading)
+        records = _file_records(path, reading)
         if len(records) == 1 and records[0].subject is None:
-            return [replace(records[0], subject=_stem(path))]
+            return [replace(records[0], subject=files.stem(path))]
         return records
-    files = [
+    members = [
         each
         for each in sorted(path.iterdir(), key=lambda each: natural_order(each.name))
         if each.is_file()
-        and _suffix(each) in _SUFFIXES
+        and files.suffix(each) in _SUFFIXES
         and not each.name.lower().startswith((".", "~$", "readme"))
         and not (skip and each.samefile(skip))
     ]
-    if not files:
+    if not members:
         raise ValueError(f"The folder {path} has no files that end in {' '.join(_SUFFIXES)}.")
-    return [record for each in files for record in read_records(each, reading)]
+    return [record for each in members for record in read_records(each, reading)]
 
 
-def stems(paths: Sequence[Path]) -> list[str]:
-    """Short names for files or folders, or their whole paths if only those tell them apart."""
-    names = [_stem(path) for path in paths]
-    return names if len(set(map(str.casefold, names))) == len(names) else list(map(str, paths))
+def _file_records(path: Path, reading: Reading) -> list[Record]:
+    suffix = files.suffix(path)
+    if suffix in LOADERS:
+        return array_records(path, reading)
+    if suffix in (".graphml", ".xml"):
+        return graphml_records(path, reading)
+    if suffix in WORKBOOKS:
+        return _sheet_records(path, reading)
+    if suffix == ".rds":
+        value = read_r_object(path)
+        if hasattr(value, "columns"):
+            return _table_records(frame_table(value, path), reading)
+        return r_records(value, path, reading)
+    if suffix in TYPED_READERS:
+        return _table_records(TYPED_READERS[suffix](path), reading)
+    return _row_records(text_rows(path), str(path), reading, is_typed=False)
 
 
-def _stem(path: Path) -> str:
-    if path.is_dir():
-        return path.resolve().name
-    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+def _row_records(
+    rows: list[list[str]], source: str, reading: Reading, is_typed: bool
+) -> list[Record]:
+    grid = as_grid(rows, source, lambda row: end_columns(row) is not None, is_typed)
+    return grid_records(grid, reading)
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def _sheet_records(path: Path, reading: Reading) -> list[Record]:
+    def choose(names: list[str]) -> list[str]:
+        if reading.variable is None:
+            return []
+        found = [x for x in names if fnmatch.fnmatchcase(fold(x), fold(reading.variable))]
+        return found or [find(names, reading.variable, str(path), "sheet")]
+
+    sheets = read_sheets(path, choose)
+    if not sheets:
+        raise ValueError(f"{path} holds no matrix, edge list or table.")
+    records = []
+    for name, rows in sheets.items():
+        try:
+            found = _row_records(rows, f"sheet {name!r} of {path}", reading, is_typed=True)
+        except ValueError as error:
+            way_out = " Other sheets can be chosen with --variable." * (len(sheets) > 1)
+            raise ValueError(f"{error}{way_out}") from None
+        is_subject = len(found) == 1 < len(sheets) and found[0].subject is None
+        records += [replace(found[0], subject=name)] if is_subject else found
+    return records
 
 
-def as_stack(records: Sequence[Record], reading: Reading) -> Graph:
-    """Check the records, and pack them with their nodes in one order."""
-    refuse_mix(records, [isinstance(each.values, Edges) for each in records], "is an edge list")
-    if isinstance(records[0].values, Edges):
-        records = as_matrices(records, reading)
-    refuse_mix(records, [each.nodes is not None for each in records], "names its nodes")
-    lead, n = records[0], records[0].values.shape[0]
-    for record in records:
-        if record.nodes and lead.nodes:
-            order_of(record.nodes, lead.nodes, record.source, lead.source)
-        if record.values.shape[0] != n:
-            raise ValueError(
-                f"{lead.source} has {n:,} nodes and {record.source} has "
-                f"{record.values.shape[0]:,}. All subjects need the same nodes."
-            )
-    if reading.n_nodes not in (None, n):
-        raise ValueError(f"--nodes is {reading.n_nodes:,}, but {lead.source} has {n:,} nodes.")
-    graphs = [_pack(record, reading.directed) for record in records]
-    odd = [each.source for each, graph in zip(records, graphs, strict=True) if graph.directed]
-    if 0 < len(odd) < len(graphs):
-        raise ValueError(
-            f"Some networks are symmetric, but not {listing(odd)}. Correct those, or give "
-            "--directed."
-        )
-    return as_graph(graphs, "networks")
-
-
-def refuse_mix(records: Sequence[Record], holds: list[bool], what: str) -> None:
-    """Stop if something `holds` for some records only."""
-    if any(holds) and not all(holds):
-        raise ValueError(
-            f"{records[holds.index(True)].source} {what}, unlike "
-            f"{records[holds.index(False)].source}. Save all subjects in one way."
-        )
-
-
-def _pack(record: Record, directed: bool | None) -> Graph:
-    values = record.values
-    if isinstance(values, np.ndarray):
-        values = values.astype(np.float64)
-        np.fill_diagonal(values, 0.0)
-        if np.isnan(values).any():
-            for triangle in (
-                np.tri(len(values), k=-1, dtype=bool),
-                ~np.tri(len(values), dtype=bool),
-            ):
-                if np.isnan(values[triangle]).all() and np.isfinite(values[~triangle]).all():
-                    values[triangle] = 0.0
-        if not np.isfinite(values).all():
-            ends = np.argwhere(~np.isfinite(values))[0]
-            a, b = (repr(record.nodes[end]) if record.nodes else str(end + 1) for end in ends)
-            raise ValueError(
-                f"The weight between the nodes {a} and {b} is missing or infinite in "
-                f"{record.source}. Write 0 for an absent edge, or leave the subject out."
-            )
-    try:
-        graph = as_graph(values, record.source, directed)
-    except ValueError as error:
-        message = str(error).replace("directed=False", "--undirected")
-        raise ValueError(message.replace("directed=True", "--directed")) from None
-    graph.nodes = record.nodes
-    return graph
+def _table_records(table: Table, reading: Reading) -> list[Record]:
+    cells = table.read(table.columns)
+    check_limit(f"{table.source} has {{}} cells", cells.size, files.MAX_CELLS, files.SMALLER)
+    columns = [
+        ["" if name == ROW_NAMES else name, *as_labels(cells[name], table.value_labels.get(name))]
+        for name in sorted(table.columns, key=lambda name: name != ROW_NAMES)
+    ]
+    rows = list(map(list, zip(*columns, strict=True)))
+    return _row_records(rows, table.source, reading, is_typed=True)

@@ -1,22 +1,25 @@
-"""Networks in NumPy and MATLAB files. Nothing in them is unpickled or evaluated."""
+"""Networks in NumPy, MATLAB and R files. Nothing in them is unpickled or evaluated."""
 
 import fnmatch
-import warnings
-import zipfile
+import struct
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from netkin._core.arrays import Names
+from netkin._core.arrays import Names, order_of
 from netkin._core.errors import import_extra, listing
 from netkin._core.limits import check_limit
-from netkin.io.network_records import Reading, Record, bare_name, natural_order
+from netkin.io.files import check_archive, reading_as
+from netkin.io.names import bare_name, suggestion
+from netkin.io.network_records import Reading, Record, natural_order
 
 MAX_ARRAY_BYTES = 2**32
 _NODE_LISTS = ("names", "labels", "nodes", "regions", "rois", "nodenames", "roinames")
 _SUBJECT_LISTS = ("subjects", "subjectids", "subjectid", "participants", "ids")
+_COMPRESSED = 15
 _TOO_LARGE = "Save only the matrices, or one file for each subject."
 
 
@@ -26,9 +29,7 @@ def _npy(path: Path) -> Mapping[str, Any]:
 
 
 def _npz(path: Path) -> Mapping[str, Any]:
-    with zipfile.ZipFile(path) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    check_limit("it unpacks to {} bytes", size, MAX_ARRAY_BYTES, _TOO_LARGE)
+    check_archive(path, MAX_ARRAY_BYTES)
     with np.load(path, allow_pickle=False) as arrays:
         if {"format", "shape", "data"} <= set(arrays):
             from scipy.sparse import load_npz
@@ -38,13 +39,36 @@ def _npz(path: Path) -> Mapping[str, Any]:
 
 
 def _mat(path: Path) -> Mapping[str, Any]:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # About variables of classes that are no matrices.
-        return dict(_flattened(import_extra("pymatreader", "Reading .mat files").read_mat(path)))
+    library = import_extra("pymatreader", "Reading .mat files")
+    check_limit("it unpacks to {} bytes", _unpacked_size(path), MAX_ARRAY_BYTES, _TOO_LARGE)
+    return dict(_flattened(library.read_mat(path)))
 
 
-def _flattened(struct: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in struct.items():
+def _unpacked_size(path: Path) -> int:
+    """The bytes that a .mat file's variables state, found without unpacking them."""
+    h5py = import_extra("h5py", "Reading .mat files")
+    sizes: list[int] = []
+    if h5py.is_hdf5(path):
+        with h5py.File(path) as file:
+            file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
+        return sum(sizes)
+    with path.open("rb") as file:
+        # Version 5: a header, then a tag of type and length before each variable.
+        order = {b"IM": "<", b"MI": ">"}.get(file.read(128)[126:])
+        while order and len(tag := file.read(8)) == 8:
+            kind, size = struct.unpack(f"{order}II", tag)
+            end = file.tell() + size
+            if kind == _COMPRESSED:
+                size = struct.unpack(
+                    f"{order}II", zlib.decompressobj().decompress(file.read(999), 8)
+                )[1]
+            sizes.append(size)
+            file.seek(end)
+    return sum(sizes)
+
+
+def _flattened(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in fields.items():
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{prefix}{name}.")
         else:
@@ -58,15 +82,15 @@ def array_records(path: Path, reading: Reading) -> list[Record]:
     """Read the file's one matrix or stack, or those that `reading.variable` matches."""
     check_limit(f"{path} has {{}} bytes", path.stat().st_size, MAX_ARRAY_BYTES, _TOO_LARGE)
     suffix = path.suffix.lower()
-    try:
-        variables = LOADERS[suffix](path)
-    except (ImportError, MemoryError):
-        raise
-    except Exception as error:  # A damaged file fails in too many ways to list.
-        cause = " ".join(str(error).split())[:200]
-        if "object" in cause.lower():
-            cause = "it holds Python objects, and loading those could run code"
-        raise ValueError(f"{path} cannot be read as a {suffix} file of numbers: {cause}") from None
+    if suffix not in LOADERS:
+        raise ValueError(f"{path} is compressed. Unpack it first.")
+    with reading_as(path, f"a {suffix} file of numbers"):
+        try:
+            variables = LOADERS[suffix](path)
+        except ValueError as error:
+            if "object" not in str(error).lower():
+                raise
+            raise ValueError("it holds Python objects, and loading those could run code") from None
     chosen = _choose(variables, None if suffix == ".npy" else reading.variable, path)
     records = []
     for name in chosen:
@@ -82,6 +106,53 @@ def array_records(path: Path, reading: Reading) -> list[Record]:
             for k, matrix in enumerate(matrices)
         ]
     return records
+
+
+def r_records(value: Any, path: Path, reading: Reading) -> list[Record]:
+    """Read an .rds file's matrix or stack, or its list of matrices."""
+    parts: dict[str, tuple[Any, str | None]]
+    if isinstance(value, list):
+        parts = {f"matrix {k} of {path}": (each, None) for k, each in enumerate(value, 1)}
+    elif isinstance(value, Mapping):
+        names = _choose({str(x): each for x, each in value.items()}, reading.variable or "*", path)
+        parts = {f"{name!r} in {path}": (value[name], name) for name in names}
+    else:
+        parts = {str(path): (value, None)}
+    records = []
+    for source, (array, subject) in parts.items():
+        if isinstance(array, list) or not _is_networks(array):
+            raise ValueError(f"{source} is no square matrix of numbers, nor a stack of them.")
+        records += _r_array_records(array, source, subject, reading.subject_axis)
+    if not records:
+        raise ValueError(f"{path} holds an empty list.")
+    return records
+
+
+def _r_array_records(array: Any, source: str, subject: Any, axis: str | None) -> list[Record]:
+    values: Any = np.ma.filled(np.ma.array(getattr(array, "values", array), float), np.nan)
+    # An array with dimnames comes as xarray's.
+    names = [
+        tuple(map(str, array[side].values)) if side in array.coords else None
+        for side in getattr(array, "dims", ())
+    ] or [None] * values.ndim
+    ids: Any = [subject]
+    if values.ndim == 3:
+        axis = _subject_axis(values, source, axis)
+        ids = names.pop(0 if axis == "first" else -1)
+    matrices = _matrices(values, source, axis)
+    rows, columns = names
+    order = (
+        order_of(rows, columns, "its rows", f"the columns of {source}") if rows and columns else ...
+    )
+    return [
+        Record(
+            f"matrix {k + 1} of {source}" if values.ndim == 3 else source,
+            matrix[order],
+            columns or rows,
+            ids and ids[k],
+        )
+        for k, matrix in enumerate(matrices)
+    ]
 
 
 def _is_networks(value: Any) -> bool:
@@ -108,8 +179,9 @@ def _choose(variables: Mapping[str, Any], pattern: str | None, path: Path) -> li
     matches = [name for name in usable if fnmatch.fnmatchcase(name, pattern or "*")]
     if not matches or (len(matches) > 1 and pattern is None):
         raise ValueError(
-            f"{path} holds {listing(usable)}. Choose one with --variable NAME, or one for each "
-            "subject with a pattern such as --variable 'sub*'."
+            f"{path} holds {listing(usable)}.{suggestion(pattern, usable) if pattern else ''} "
+            "Choose one with --variable NAME, or one for each subject "
+            "with a pattern such as --variable 'sub*'."
         )
     return matches
 
@@ -119,6 +191,12 @@ def _matrices(value: Any, source: str, axis: str | None) -> list[Any]:
         return value
     if value.ndim == 2:
         return [value]
+    return list(
+        value if _subject_axis(value, source, axis) == "first" else np.moveaxis(value, -1, 0)
+    )
+
+
+def _subject_axis(value: Any, source: str, axis: str | None) -> str:
     stacks = {"first": value, "last": np.moveaxis(value, -1, 0)}
     square = [side for side, stack in stacks.items() if stack.shape[1] == stack.shape[2]]
     if axis is not None and axis not in square:
@@ -134,7 +212,7 @@ def _matrices(value: Any, source: str, axis: str | None) -> list[Any]:
                 f"{source} has the shape {value.shape}, so its subjects could be on either axis. "
                 "Give --subject-axis first or --subject-axis last."
             )
-    return list(stacks[axis or square[0]])
+    return axis or square[0]
 
 
 def _names(variables: Mapping[str, Any], usual: Names, count: int) -> Names | None:

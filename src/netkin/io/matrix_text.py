@@ -1,20 +1,19 @@
-"""Networks in text files: a matrix, an edge list, or one row of pairs for each subject."""
+"""Networks in cells: a matrix, an edge list, or one row of pairs for each subject."""
 
 import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from netkin._core.arrays import Names, order_of
 from netkin._core.errors import listing
-from netkin.io.delimited import fold
 from netkin.io.edge_lists import edge_records, end_columns
-from netkin.io.grid import Grid, as_value, is_number, read_grid
-from netkin.io.network_records import SUBJECT_COLUMN, Reading, Record, bare_name, natural_order
-from netkin.io.survey import tidy_label
+from netkin.io.grid import Grid
+from netkin.io.names import bare_name, fold, tidy_label
+from netkin.io.network_records import SUBJECT_COLUMN, Reading, Record, natural_order
+from netkin.io.numbers import as_value, is_number
 
 _JOINTS = (".", "_", "-", "--", "__", "->", "~", ":", "|", "/", " ", " - ", "_to_")
 _MOST_MISSING_PAIRS = 0.2  # Beyond this share, the names only happen to look like pairs.
@@ -22,23 +21,22 @@ _FEWEST_TO_SUSPECT = 5  # Fewer whole weights can rise by chance.
 _REST, _ALL = slice(1, None), slice(None)
 
 
-def text_records(path: Path, reading: Reading) -> list[Record]:
-    """Read a text file in whichever of the layouts it has."""
-    grid = read_grid(path, lambda row: end_columns(row) is not None)
+def grid_records(grid: Grid, reading: Reading) -> list[Record]:
+    """Read the cells in whichever of the layouts they have."""
     height, width = grid.cells.shape
     top = list(grid.cells[0])
     if end_columns(top):
         return edge_records(grid, reading)
-    if pairs := _pair_columns(top, path):
+    if pairs := _pair_columns(top, grid.source):
         return _pair_records(grid, pairs, reading)
     if matrix := _matrix(grid, reading):
         return [matrix]
     if width in (2, 3):
         return edge_records(grid, reading)
     raise ValueError(
-        f"{path} has {height:,} rows and {width:,} columns. It is not a square matrix, an edge "
-        "list with the columns source and target, or a table with columns named like A.B for "
-        "all pairs of nodes."
+        f"{grid.source} has {height:,} rows and {width:,} columns. It is not a square matrix, "
+        "an edge list with the columns source and target, or a table with columns named like A.B "
+        "for all pairs of nodes. For raw answers, use netkin compare."
     )
 
 
@@ -50,7 +48,7 @@ def _matrix(grid: Grid, reading: Reading) -> Record | None:
             return None  # A short list of edges between numbered nodes.
         if len(set(grid.cells.diagonal())) > 1:
             raise ValueError(
-                f"{grid.path} could be a matrix or {height} edges. Label the matrix's nodes, or "
+                f"{grid.source} could be a matrix or {height} edges. Label the matrix's nodes, or "
                 "head the columns source, target and weight."
             )
     if height == width:
@@ -65,8 +63,8 @@ def _matrix(grid: Grid, reading: Reading) -> Record | None:
     if width <= 3 and any(as_value(cell) is None for cell in body.cells.flat):
         return None  # A short list of edges between named nodes.
     values = body.numbers(reading.decimal)
-    columns = _distinct(top[has_row_names:], grid.path) if has_header else None
-    rows = _distinct(left[has_header:], grid.path) if has_row_names else None
+    columns = _distinct(top[has_row_names:], grid.source) if has_header else None
+    rows = _distinct(left[has_header:], grid.source) if has_row_names else None
     empty = (body.cells == "") & ~np.eye(len(values), dtype=bool)
     if empty.any() and not (rows and columns):
         # Without labels, a triangle with a diagonal looks just like a larger one without.
@@ -75,9 +73,9 @@ def _matrix(grid: Grid, reading: Reading) -> Record | None:
             "Write 0 for an absent edge."
         )
     if rows and columns:
-        columns, order = _row_order(rows, columns, grid.path)
+        columns, order = _row_order(rows, columns, grid.source)
         values = values[order]
-    return Record(str(grid.path), values, columns or rows)
+    return Record(grid.source, values, columns or rows)
 
 
 def _has_margins(grid: Grid) -> bool:
@@ -93,7 +91,7 @@ def _has_margins(grid: Grid) -> bool:
         return rising or bool(is_alone and numbered)
     if rising and top == left and len(top) >= _FEWEST_TO_SUSPECT:
         raise ValueError(
-            f"The first row and column of {grid.path} rise from {top[0]} to {top[-1]}. If they "
+            f"The first row and column of {grid.source} rise from {top[0]} to {top[-1]}. If they "
             "number the nodes, empty the corner cell; if they are weights, label the nodes."
         )
     return False
@@ -108,15 +106,15 @@ def _are_labels(cells: Sequence[str]) -> bool:
     return len(whole) == len(cells) and all(a < b for a, b in itertools.pairwise(whole))
 
 
-def _distinct(cells: Sequence[str], path: Path) -> Names:
+def _distinct(cells: Sequence[str], source: str) -> Names:
     labels = tuple(map(tidy_label, cells))
     repeated = [label for label, count in Counter(labels).items() if count > 1 or not label]
     if repeated:
-        raise ValueError(f"{path} has empty or repeated node names: {listing(repeated)}.")
+        raise ValueError(f"{source} has empty or repeated node names: {listing(repeated)}.")
     return labels
 
 
-def _row_order(rows: Names, columns: Names, path: Path) -> tuple[Names, list[int]]:
+def _row_order(rows: Names, columns: Names, source: str) -> tuple[Names, list[int]]:
     """The nodes' names, and the row of each column."""
     if set(rows) != set(columns):
         n = len(rows)
@@ -127,14 +125,14 @@ def _row_order(rows: Names, columns: Names, path: Path) -> tuple[Names, list[int
         spelling = {_r_name(row): row for row in rows}
         if len(spelling) == n:
             columns = tuple(spelling.get(_r_name(column), column) for column in columns)
-    return columns, order_of(rows, columns, "its rows", f"the columns of {path}")
+    return columns, order_of(rows, columns, "its rows", f"the columns of {source}")
 
 
 def _r_name(name: str) -> str:
     return re.sub(r"^x(?=\d)", "", bare_name(name))
 
 
-def _pair_columns(header: Sequence[str], path: Path) -> dict[int, tuple[str, str]]:
+def _pair_columns(header: Sequence[str], source: str) -> dict[int, tuple[str, str]]:
     """The columns that name two nodes, if they cover all pairs of three nodes or more."""
     if len(header) < 3 or sum(map(is_number, header[:50])) > len(header[:50]) / 2:
         return {}
@@ -156,10 +154,10 @@ def _pair_columns(header: Sequence[str], path: Path) -> dict[int, tuple[str, str
             if both not in pairs and (both_ways or both[::-1] not in pairs)
         ]
         if lacking:
-            raise ValueError(f"{path} has no column for the pairs {listing(lacking)}.")
+            raise ValueError(f"{source} has no column for the pairs {listing(lacking)}.")
         repeated = [joint.join(both) for both, n in Counter(found.values()).items() if n > 1]
         if repeated:
-            raise ValueError(f"{path} has several columns named {listing(repeated)}.")
+            raise ValueError(f"{source} has several columns named {listing(repeated)}.")
         return found
     return {}
 
@@ -174,7 +172,7 @@ def _halves(name: str, joint: str) -> tuple[str, str] | None:
 
 def _pair_records(grid: Grid, pairs: dict[int, tuple[str, str]], reading: Reading) -> list[Record]:
     if len(grid.cells) < 2:
-        raise ValueError(f"{grid.path} has a header but no rows.")
+        raise ValueError(f"{grid.source} has a header but no rows.")
     nodes = tuple(sorted({node for both in pairs.values() for node in both}, key=natural_order))
     position = {node: index for index, node in enumerate(nodes)}
     first, second = np.array([[position[node] for node in both] for both in pairs.values()]).T
@@ -188,7 +186,7 @@ def _pair_records(grid: Grid, pairs: dict[int, tuple[str, str]], reading: Readin
     ids += [k for name, k in others.items() if SUBJECT_COLUMN.fullmatch(bare_name(name))]
     return [
         Record(
-            f"row {number} of {grid.path}",
+            f"row {number} of {grid.source}",
             matrix,
             nodes,
             tidy_label(row[ids[0]]) if ids else None,

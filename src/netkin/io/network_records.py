@@ -44,11 +44,7 @@ class Record:
     nodes: Names | None = None
     subject: str | None = None
     facts: Mapping[str, str] = field(default_factory=dict)  # The subject's other columns.
-
-
-def bare_name(name: str) -> str:
-    """A name's letters and digits, in lower case."""
-    return re.sub(r"[\W_]", "", name).casefold()
+    directed: bool | None = None  # If the file says so.
 
 
 def tokens(name: str) -> tuple[str, ...]:

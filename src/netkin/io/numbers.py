@@ -1,55 +1,106 @@
 """Cells of text as numbers."""
 
+import math
 import re
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
-from netkin._core.errors import listing
+from netkin._core.errors import import_extra, listing
+from netkin.io.cells import is_text
+from netkin.io.names import fold
 from netkin.kernels._types import Floats
 
 MISSING_WORDS = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!"})
 
 _POINT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _COMMA = re.compile(r"[+-]?\d*,\d+(e[+-]?\d+)?", re.ASCII)
-_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_INFINITE = re.compile(r"[+-]?inf(inity)?")
+_MAYBE_THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ".,"}
 _TRUTH = {"true": "1", "false": "0"}
+_CELLS_TO_JUDGE = 2_000
+_USUAL_GAPS = ("", " ", ".", "NA")
+
+Words = Mapping[str, float]  # From a folded answer to its number.
 
 
-def parse_numbers(table: Any, decimal: str | None) -> Floats:
-    """The table's cells as a `(rows, columns)` array, with NaN for missing ones.
+def parse_numbers(
+    table: Any, decimal: str | None, source: str, words: Words | None = None
+) -> list[Floats]:
+    """Each column's numbers, with NaN for missing cells.
 
     `decimal` is "." or ","; None takes it from the cells, if they leave no doubt.
     """
-    # Survey columns hold few distinct cells, so each is parsed once.
-    columns = {name: table[name].factorize() for name in table.columns}
-    distinct = {name: [tidy(cell) for cell in cells] for name, (_, cells) in columns.items()}
+    parsed = {name: _plain_numbers(cells, decimal or ".") for name, cells in table.items()}
     if decimal is None:
-        decimal = decimal_mark([cell for cells in distinct.values() for cell in cells])
-
-    values = np.empty(table.shape)
-    text_columns, example = [], ""
-    for position, (name, (codes, originals)) in enumerate(columns.items()):
-        numbers = [parse_number(cell, decimal) for cell in distinct[name]]
-        if None in numbers:
-            bad = numbers.index(None)
-            row = table.index[np.argmax(codes == bad)]
-            text_columns.append(name)
-            example = example or f"row {row} has {originals[bad][:40]!r} under {name!r}"
-        else:
-            values[:, position] = np.array(numbers)[codes]
+        # A column that is not plain may have its only comma anywhere.
+        texts = [
+            cells[cells.str.contains(",", regex=False)] if parsed[name] is None else cells
+            for name, cells in table.items()
+            if is_text(cells)
+        ]
+        heads = [cells.iloc[:_CELLS_TO_JUDGE].unique().tolist() for cells in texts]
+        for head in heads:
+            _refuse_grouped_digits(head)
+        decimal = decimal_mark([tidy(cell) for head in heads for cell in head])
+        if decimal == ",":
+            parsed = {name: _plain_numbers(cells, decimal) for name, cells in table.items()}
+    columns, text_columns, example = [], [], ""
+    for name, values in parsed.items():
+        if values is None:
+            # Survey columns hold few distinct cells, so each is parsed once.
+            codes, distinct = table[name].factorize()
+            cells = [str(cell) for cell in distinct.tolist()]
+            known = words or {}
+            numbers = [known.get(fold(cell), parse_number(tidy(cell), decimal)) for cell in cells]
+            if None in numbers:
+                bad = numbers.index(None)
+                row = table.index[np.argmax(codes == bad)]
+                text_columns.append(name)
+                example = example or f"row {row} has {cells[bad][:40]!r} under {name!r}"
+            values = np.array([*numbers, np.nan], float)[codes]
+        columns.append(values)
     if text_columns:
         raise ValueError(
-            f"Columns with text instead of numbers: {listing(text_columns)} ({example}). "
-            "Correct the cells, or leave the columns out with --exclude or --items."
+            f"{source} has text among the numbers of {listing(text_columns)}: {example}. Correct "
+            "the cells, give --answers WORD=NUMBER or WORD=NA, or use --exclude."
         )
-    return values
+    return columns
 
 
-def holds_only_words(cells: Any) -> bool:
-    """Whether a column has no numbers at all. One with some is more likely mistyped."""
-    distinct = {tidy(cell) for cell in cells.unique()} - MISSING_WORDS
-    return not any(_POINT.fullmatch(cell) or _COMMA.fullmatch(cell) for cell in distinct)
+def _refuse_grouped_digits(cells: list[str]) -> None:
+    """In a column with 950 and 1.200, unlike one with 3 and 2.333, the point is in doubt."""
+    dotted = [cell for cell in cells if "." in cell and _POINT.fullmatch(cell)]
+    largest = max((float(cell) for cell in cells if cell.isdecimal()), default=0.0)
+    if dotted and min(99.0, 3.0 * max(map(float, dotted))) < largest < 1000.0:
+        refuse_thousands(dotted, ".")
+
+
+def _plain_numbers(cells: Any, decimal: str) -> Floats | None:
+    """The whole column at once; None unless it holds only finite numbers and the usual gaps."""
+    if is_text(cells):
+        arrow = import_extra("pyarrow", "Reading files")
+        compute = import_extra("pyarrow.compute", "Reading files")
+        strings, codes = arrow.chunked_array(arrow.array(cells)), None
+        if len(strings[:_CELLS_TO_JUDGE].unique()) < _CELLS_TO_JUDGE / 10 < len(strings):
+            coded = strings.dictionary_encode().combine_chunks()
+            strings, codes = coded.dictionary, coded.indices.to_numpy()
+        strings = compute.if_else(compute.is_in(strings, arrow.array(_USUAL_GAPS)), "nan", strings)
+        if decimal == ",":
+            if compute.any(compute.match_substring(strings, ".")).as_py():
+                return None
+            strings = compute.replace_substring(strings, ",", ".")
+        try:
+            values = np.asarray(strings.cast(arrow.float64()))
+        except arrow.ArrowInvalid:
+            return None
+    else:
+        values, codes = cells.to_numpy(), None
+    if np.isinf(values).any():
+        return None
+    numbers: Floats = values if codes is None else values.take(codes)
+    return numbers
 
 
 def tidy(cell: str) -> str:
@@ -61,13 +112,18 @@ def tidy(cell: str) -> str:
 def decimal_mark(cells: list[str]) -> str:
     """The mark that most of the numbers use, if they leave no doubt."""
     commas = [cell for cell in cells if "," in cell and _COMMA.fullmatch(cell)]
-    if commas and all(_MAYBE_THOUSANDS.fullmatch(cell) for cell in commas):
-        raise ValueError(
-            f"The comma in {commas[0]!r} could mark decimals or thousands. Give --decimal , "
-            "or save the file without thousands separators."
-        )
+    refuse_thousands(commas, ",")
     points = sum("." in cell and bool(_POINT.fullmatch(cell)) for cell in cells) if commas else 0
     return "," if len(commas) > points else "."
+
+
+def refuse_thousands(marked: Collection[str], mark: str) -> None:
+    """Stop if the mark could separate thousands in every number that has it."""
+    if marked and all(map(_MAYBE_THOUSANDS[mark].fullmatch, marked)):
+        raise ValueError(
+            f"The {mark!r} in {min(marked)!r} could mark decimals or thousands. Give "
+            f"--decimal {mark} or save the file without thousands separators."
+        )
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
@@ -79,3 +135,19 @@ def parse_number(cell: str, decimal: str) -> float | None:
             return None
         cell = cell.replace(",", ".")
     return float(cell) if _POINT.fullmatch(cell) else None
+
+
+def parse_weight(cell: str, decimal: str) -> float | None:
+    """As `parse_number`, but infinity is a number, as on a diagonal of Fisher's z."""
+    return float(cell) if _INFINITE.fullmatch(cell) else parse_number(cell, decimal)
+
+
+def as_value(cell: str) -> float | None:
+    """A cell's number with either decimal mark; NaN if it is missing, None if it is text."""
+    return parse_weight(tidy(cell), "," if "," in cell else ".")
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a finite number."""
+    value = as_value(cell)
+    return value is not None and math.isfinite(value)

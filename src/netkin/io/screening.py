@@ -1,117 +1,177 @@
 """Numbers that are not answers: identifiers, survey weights, and codes for missing values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from netkin._core.errors import listing
+from netkin.io.cells import ValueLabels
+from netkin.io.names import bare_name
 from netkin.kernels._types import Floats, Integers
 
-_IDENTIFIER_OR_WEIGHT = re.compile(
-    r"(.*[ _.])?(id(no|nr)?|wgt|wt)|(subject|participant|respondent|case|user)id"
-    r"|.*wght|(d|p|an)weight",
+_IDENTIFIER = re.compile(
+    r"(?i:(.*[ _.])?id(no|nr)?|p?pid|unnamed: \d+"
+    r"|(subj(ect)?|participant|respondent|response|person|case|user|record)"
+    r"[ _.]?(id|no|nr|number)?)"
+    r"|.*[a-z]I[Dd]"
+)
+_WEIGHT = re.compile(r"(.*[ _.])?(wgt|wt)|.*wght|(d|p|an|survey[ _.]?|sampling[ _.]?)weight", re.I)
+_QUALTRICS = (
+    "startdate enddate status ipaddress progress durationinseconds finished recordeddate "
+    "responseid recipientlastname recipientfirstname recipientemail externalreference "
+    "locationlatitude locationlongitude distributionchannel userlanguage qrecaptchascore"
+)
+_ROWS_IN_ORDER = 12  # Fewer can rise by chance.
+_ROWS_ALL_DIFFERENT = 50
+_CODE = re.compile(r"-[1-9]|-?(6{2,}|7{2,}|8{2,}|9+[6-9])")
+_NO_ANSWER = re.compile(
+    r"refus(al|ed)|do(n.?t| not) know|no answer|not (applicable|answered|asked)|missing"
+    r"|prefer not to (say|answer)",
     re.IGNORECASE,
 )
-_ROWS_TO_JUDGE = 50
-_CODE = re.compile(r"-[1-9]|-?(6{2,}|7{2,}|8{2,}|9+[6-9])")
+_BEFORE_A_GAP = 15  # After so many equal answers, a true tail does not skip a value.
 
 
-def refuse_identifiers(groups: Sequence[Floats], names: Sequence[str]) -> None:
-    """Stop at columns named like an identifier or a weight, or that number the people."""
-    found = [
-        name
-        for position, name in enumerate(names)
-        if _IDENTIFIER_OR_WEIGHT.fullmatch(name)
-        or all(_is_numbering(rows[:, position]) for rows in groups)
-    ]
-    if found:
+def named_as_no_answer(names: Sequence[str]) -> dict[str, str]:
+    """The columns whose names show that they hold no answers, and what they hold."""
+    records = [name for name in names if bare_name(name) in _QUALTRICS.split()]
+    # On its own, "progress" or "status" may well be an item.
+    found = dict.fromkeys(records if len(records) > 3 else [], "survey record")
+    for name in names:
+        if _IDENTIFIER.fullmatch(name):
+            found[name] = "identifier"
+        elif _WEIGHT.fullmatch(name):
+            found[name] = "survey weight"
+        elif re.fullmatch(r"\(column \d+\)", name):
+            found[name] = "no name"
+    return found
+
+
+def is_numbering(column: Floats, members: Sequence[Integers], name: str) -> bool:
+    """Whether a column numbers the people of each group, given by their rows."""
+    head = column[members[0][:200]].tolist()
+    if len(set(head)) < len(head) or any(value % 1 > 0 for value in head):
+        return False
+    groups = [values[~np.isnan(values)] for values in map(column.take, members)]
+    if any((rows % 1).any() or len(np.unique(rows)) < len(rows) for rows in groups):
+        return False
+    everyone = np.concatenate(groups)
+    if len(everyone) < _ROWS_IN_ORDER + len(groups):
+        return False
+    in_order = all((np.diff(rows) > 0).all() or (np.diff(rows) < 0).all() for rows in groups)
+    is_large = max(map(len, groups)) >= _ROWS_ALL_DIFFERENT
+    if in_order or np.ptp(everyone) < len(everyone) * (3 if is_large else 1):
+        return max(map(len, groups)) >= _ROWS_IN_ORDER / 2
+    if is_large:
         raise ValueError(
-            f"Columns that look like identifiers or weights, not answers: {listing(found)}. "
-            "Leave them out with --exclude, or name the variables to use with --items."
+            f"Column {name!r} has another whole number for each person. If it is an identifier, "
+            "give it to --exclude; if it holds answers, name it in full with --items."
         )
-
-
-def _is_numbering(column: Floats) -> bool:
-    column = column[~np.isnan(column)]
-    return len(np.unique(column)) == len(column) >= _ROWS_TO_JUDGE and not (column % 1).any()
+    return False
 
 
 def blank_missing_codes(
-    values: Floats, names: Sequence[str], codes: Sequence[float], only_in: Sequence[str]
-) -> None:
+    columns: Mapping[str, Floats], codes: Sequence[float], only_in: Sequence[str]
+) -> dict[str, Floats]:
     """Set declared codes to NaN: in the columns named, or else wherever they cannot be answers."""
-    doubtful = []
-    for name, column in zip(names, values.T, strict=True):
-        is_code = np.isin(column, codes)
-        if (only_in and name not in only_in) or not is_code.any():
+    blanked, doubtful = dict(columns), []
+    for name, column in columns.items():
+        if not codes or (only_in and name not in only_in):
             continue
-        answers = column[~is_code & ~np.isnan(column)]
-        low, high = answers.min(initial=np.inf), answers.max(initial=-np.inf)
+        is_code = np.isin(column, codes)
+        blanked[name] = answers = np.where(is_code, np.nan, column)
+        low, high = (
+            np.fmin.reduce(answers, initial=np.inf),
+            np.fmax.reduce(answers, initial=-np.inf),
+        )
         if not only_in and ((column[is_code] > low) & (column[is_code] < high)).any():
             doubtful.append(name)
-        column[is_code] = np.nan
     if doubtful:
         raise ValueError(
             f"The missing-value codes lie among the answers in {listing(doubtful)}. "
             "Name the columns that use the codes with --codes-in."
         )
+    return blanked
 
 
-def refuse_missing_codes(values: Floats, names: Sequence[str]) -> None:
-    """Stop at values like 99 or -9 that stand out from their column's scale."""
-    distinct = [np.unique(column[np.isfinite(column)]) for column in values.T]
-    suspects = {name: outlying_codes(each) for name, each in zip(names, distinct, strict=True)}
-    digits = {
-        name: np.bincount(column[~np.isnan(column)].astype(np.int64), minlength=10)
-        for name, column, each in zip(names, values.T, distinct, strict=True)
-        if np.isin(each, range(10)).all()
-    }
-    for name, codes_found in _single_digit_codes(digits).items():
-        suspects[name] += codes_found
-    columns = [name for name, found in suspects.items() if found]
-    if columns:
-        codes = " ".join(map(str, sorted({code for found in suspects.values() for code in found})))
+def refuse_missing_codes(
+    columns: Mapping[str, Floats], value_labels: Mapping[str, ValueLabels]
+) -> None:
+    """Stop at values like 99 or -9 that stand out from their column's scale, or are labelled so."""
+    distinct, suspects, digits = {}, {}, {}
+    for name, column in columns.items():
+        values, counts = _tally(column)
+        labelled = [x for x, y in value_labels.get(name, {}).items() if _NO_ANSWER.fullmatch(y)]
+        distinct[name] = values
+        suspects[name] = outlying_codes(values) + [int(x) for x in labelled if x in values]
+        if len(values) <= 10 and np.isin(values, range(10)).all():
+            digits[name] = np.bincount(values.astype(np.int64), counts, 10).astype(np.int64)
+    for name, found in _single_digit_codes(digits).items():
+        suspects[name] += found
+    coded = [name for name, found in suspects.items() if found]
+    if coded:
+        codes = sorted({code for found in suspects.values() for code in found})
+        typed = " ".join(map(str, codes))
+        honest = any(np.isin(codes, distinct[name]).any() for name in distinct.keys() - set(coded))
         raise ValueError(
-            f"Values that look like codes for missing answers ({codes}) are in {listing(columns)}. "
-            f"Give --missing-codes {codes} if they are, or --no-code-check if they are answers."
+            f"Values that look like codes for missing answers ({typed}) are in {listing(coded)}. "
+            f"Give --missing-codes {typed}{' and --codes-in those columns' * honest} if they are, "
+            "or --no-code-check if they are answers."
         )
+
+
+def _tally(column: Floats) -> tuple[Floats, Integers]:
+    """The distinct values in rising order, and their counts."""
+    values, counts = np.unique(column, return_counts=True)
+    return values[~np.isnan(values)], counts[~np.isnan(values)]
 
 
 def outlying_codes(distinct: Floats) -> list[int]:
     """Those of a column's sorted distinct values that look like codes, far from the others."""
-    whole = distinct[distinct % 1 == 0]
+    whole = distinct[distinct == np.floor(distinct)]
     codes = [int(value) for value in whole if _CODE.fullmatch(str(int(value)))]
     answers = distinct[~np.isin(distinct, codes)]
     if len(answers) < 2:
         return []
     low, high = answers[0], answers[-1]
-    reach = high - low
     # Negative numbers that mirror the positive ones, as on a scale from -3 to 3, are answers.
-    signed = low < 0 or (-1 in codes and (-2 in codes or high <= 1) and min(codes) >= -high - 2)
+    run = next(k for k in range(10) if -k - 1 not in codes)
+    if run and (run == high or (low <= 0 and run > 1 and (high - 1) / 2 <= run <= high + 2)):
+        low = min(low, -run)
+    reach = high - low
     return [
         code
         for code in codes
-        if code > high + reach or (code < 0 and not signed) or code < min(low - reach, -9)
+        if code > high + reach or code < 0 <= low or (code <= -7 and code < low - reach / 2)
     ]
 
 
 def _single_digit_codes(counts: dict[str, Integers]) -> dict[str, list[int]]:
     """Find 7, 8 or 9 beyond a shorter scale, from each column's counts of 0 to 9.
 
-    A true tail fades ever faster, whereas codes follow a cliff and then level off. They are
-    rare, so the columns that have such a thin tail are judged together.
+    A true tail fades ever faster, whereas codes follow a gap, or a cliff and then level off. They
+    are rare, so the columns that have such a thin tail are judged together.
     """
     found: dict[str, list[int]] = {}
     for edge in (6, 7, 8):
         thin = {
             name: each
             for name, each in counts.items()
-            if name not in found and each[edge + 1 :].any() and each[edge:].sum() < 0.1 * each.sum()
+            if name not in found and each[max(edge, 7) :].any()
+            if each[edge:].sum() < 0.1 * each.sum()
         }
         pooled = sum(thin.values(), np.zeros(10))
         beyond = pooled[edge + 1 :].sum()
-        if beyond >= 3 and np.trim_zeros(pooled[:edge])[-1] * beyond > 4 * (pooled[edge] + 1) ** 2:
+        last = np.trim_zeros(pooled[:edge])[-1] if thin else 0
+        levels_off = beyond >= 3 and last * beyond > 4 * (pooled[edge] + 1) ** 2
+        # What the tail would hold if it went on fading as before.
+        expected = pooled[6] * min(1.0, pooled[6] / (pooled[5] + 1))
+        if levels_off or (edge == 7 and expected >= 40 and pooled[7] < expected / 12):
             for name, each in thin.items():
                 found[name] = [code for code in range(max(edge, 7), 10) if each[code]]
+    for name, each in counts.items():
+        top = max(np.flatnonzero(each[:8]), default=0)
+        if np.count_nonzero(each[:8]) > 1 and each[top] >= _BEFORE_A_GAP and not each[top + 1]:
+            found.setdefault(name, [code for code in (8, 9) if each[code]])
     return found

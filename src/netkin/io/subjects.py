@@ -10,15 +10,17 @@ import numpy as np
 
 from netkin._core.errors import import_extra, listing, warn
 from netkin.graph.packed import Graph
-from netkin.io.delimited import fold, read_delimited
-from netkin.io.grid import is_number
-from netkin.io.matrices import as_stack, read_records, refuse_mix, stems
-from netkin.io.network_records import SUBJECT_COLUMN, Reading, Record, bare_name, tokens
-from netkin.io.numbers import MISSING_WORDS, parse_numbers
+from netkin.io.cells import ROW_NAMES, as_labels, labels_if_complete, text_cells
+from netkin.io.files import stems
+from netkin.io.groups import choose_groups, merged_labels, typed_labels
+from netkin.io.matrices import read_records
+from netkin.io.names import bare_name, find, fold, matches, tidy_label
+from netkin.io.network_records import SUBJECT_COLUMN, Reading, Record, tokens
+from netkin.io.numbers import MISSING_WORDS, is_number, parse_numbers
 from netkin.io.screening import outlying_codes
-from netkin.io.survey import choose_groups, find_column, tidy_label
-
-Tokens = tuple[str, ...]
+from netkin.io.stacking import as_stack, refuse_mix
+from netkin.io.subject_ids import match_ids, shared_ends
+from netkin.io.tables import only_table, open_tables
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Roles:
     categories: Sequence[str] = ()
     paired: str | bool = False  # The column of people, or True for the subjects' ids.
     check_codes: bool = True
+    sheet: str | None = None
+    merge_labels: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,15 +66,18 @@ def read_subjects(paths: Sequence[Path], roles: Roles, reading: Reading) -> Subj
     records = [record for part in parts for record in part]
     if roles.table or roles.paired is True:
         refuse_mix(records, [bool(each.subject) for each in records], "has an id")
+    typed_groups = roles.groups if roles.by else stems(paths)
     if roles.table:
-        records = _with_table(records, roles, reading.id_column)
+        table, typed_groups = _read_table(roles.table, roles, reading.id_column, typed_groups)
+        records = _with_table(records, table, roles.table, reading.id_column)
     elif not any(record.facts for record in records):
         raise ValueError(f"The networks come without a column {by!r}. Give a table with --table.")
     pandas = import_extra("pandas", "Reading files")
     table = pandas.DataFrame([dict(each.facts) for each in records], dtype=object).fillna("")
-    by = find_column(table, by)
+    by = _column(table, by)
     groups = table[by].map(tidy_label)
-    labels = choose_groups(groups, by, roles.groups if roles.by else stems(paths))
+    groups = merged_labels(groups) if roles.merge_labels else groups
+    labels = choose_groups(groups, by, typed_groups)
     if len(labels) > 2:
         raise ValueError(f"Name two groups with --groups A B; {by!r} has {listing(labels)}.")
     used = groups.isin(labels).to_numpy()
@@ -80,10 +87,8 @@ def read_subjects(paths: Sequence[Path], roles: Roles, reading: Reading) -> Subj
     if not roles.paired:
         _refuse_repeats(records, members, roles)
     table.index = subjects
-    typed = dict.fromkeys(
-        find_column(table, name) for name in (*roles.covariates, *roles.categories)
-    )
-    categories = {find_column(table, name) for name in roles.categories}
+    typed = dict.fromkeys(_column(table, name) for name in (*roles.covariates, *roles.categories))
+    categories = {_column(table, name) for name in roles.categories}
     covariates = {
         name: _covariate(table, name, name in categories, roles.check_codes, reading.decimal)
         for name in typed
@@ -112,21 +117,39 @@ def _refuse_repeats(records: Sequence[Record], groups: Sequence[str], roles: Rol
         )
 
 
-def _with_table(records: list[Record], roles: Roles, id_column: str | None) -> list[Record]:
-    """Add each network's row of the table to its facts, and leave out those that have none."""
+def _read_table(
+    path: Path, roles: Roles, id_column: str | None, groups: Sequence[str] | None
+) -> tuple[Any, Sequence[str] | None]:
+    """The table's cells as labels; and the typed `groups`, with codes turned into labels."""
     known = (
         roles.by or id_column or next(iter([*roles.covariates, *roles.categories]), roles.paired)
     )
-    if not isinstance(known, str) or roles.table is None:
+    if not isinstance(known, str):
         raise ValueError("Say what to take from --table, with --by or --covariates.")
-    table = read_delimited(roles.table, known)
-    for name in table.columns[table.columns.duplicated()]:
-        find_column(table, name)
+    table = only_table(
+        open_tables(path, [known], [roles.sheet] if roles.sheet else []), known, path
+    )
+    cells = table.read(table.columns)
+    for name in table.columns:
+        value_labels = table.value_labels.get(name)
+        is_group = bool(matches([name], roles.by or ""))
+        if not is_group:
+            value_labels = labels_if_complete(cells[name], value_labels)
+        cells[name] = as_labels(cells[name], value_labels)
+        if is_group:
+            groups = typed_labels(groups, cells[name], value_labels)
+    return cells, groups
+
+
+def _with_table(
+    records: list[Record], table: Any, path: Path, id_column: str | None
+) -> list[Record]:
+    """Add each network's row of the table to its facts, and leave out those that have none."""
     rows = table.to_dict("records")
     if not any(record.subject for record in records):
         if len(rows) != len(records):
             raise ValueError(
-                f"{roles.table} has {len(rows):,} rows for {len(records):,} networks. Those have "
+                f"{path} has {len(rows):,} rows for {len(records):,} networks. Those have "
                 "no ids, so the table needs one row for each, in the same order."
             )
         ids = _id_columns(table, id_column)
@@ -139,92 +162,37 @@ def _with_table(records: list[Record], roles: Roles, id_column: str | None) -> l
     ids = _id_columns(table, id_column)
     if len(ids) != 1:
         raise ValueError(
-            f"Name the column of {roles.table} that identifies the networks with --id. "
+            f"Name the column of {path} that identifies the networks with --id. "
             f"Its columns are {listing(table.columns)}."
         )
     names = [tidy_label(cell) for cell in table[ids[0]]]
-    matches = _match([str(each.subject) for each in records], names, roles.table)
+    matched = match_ids([str(each.subject) for each in records], names, path)
     return [
         replace(each, subject=names[row], facts={**each.facts, **rows[row]})
-        for each, row in zip(records, matches, strict=True)
+        for each, row in zip(records, matched, strict=True)
         if row is not None
     ]
 
 
 def _id_columns(table: Any, typed: str | None) -> list[str]:
     if typed is not None:
-        return [find_column(table, typed)]
-    return [name for name in table.columns if SUBJECT_COLUMN.fullmatch(bare_name(name))]
+        return [_column(table, typed)]
+    named = [name for name in table.columns if SUBJECT_COLUMN.fullmatch(bare_name(name))]
+    # R's row names are ids, unless they only count the rows.
+    if not named and ROW_NAMES in table and not all(map(is_number, table[ROW_NAMES])):
+        return [ROW_NAMES]
+    return named
 
 
-def _match(subjects: Sequence[str], ids: Sequence[str], table: Path) -> list[int | None]:
-    """Each network's row: the one whose id is its name, or else the longest part of its name."""
-    rows: dict[Tokens, int] = {}
-    for row, name in enumerate(ids):
-        key = tokens(Path(name).stem if name.endswith((".csv", ".txt", ".mat", ".npy")) else name)
-        if key and rows.setdefault(key, row) != row:
-            raise ValueError(
-                f"{table} has several rows for {name!r}. --id must name a column with a "
-                "different value for each network."
-            )
-    names = [tokens(subject) for subject in subjects]
-    lead, tail = _shared_ends(names)
-    matches: list[int | None] = []
-    for subject, name_tokens in zip(subjects, names, strict=True):
-        # A part that all names share, such as the 1 of ses-1, identifies nobody.
-        spans = [
-            name_tokens[start:stop]
-            for start in range(len(name_tokens) - tail)
-            for stop in range(max(start, lead) + 1, len(name_tokens) + 1)
-        ]
-        found = {span for span in (name_tokens, *spans) if span in rows}
-        best = [span for span in found if len(span) == max(map(len, found))]
-        if len(best) > 1:
-            fitting = listing(sorted(ids[rows[span]] for span in best))
-            raise ValueError(
-                f"The network {subject!r} fits the ids {fitting} in {table}. "
-                "Use the networks' whole names as ids."
-            )
-        matches.append(rows[best[0]] if best else None)
-    _report_unmatched(subjects, ids, matches, table)
-    return matches
-
-
-def _report_unmatched(
-    subjects: Sequence[str], ids: Sequence[str], matches: Sequence[int | None], table: Path
-) -> None:
-    taken = set(matches)
-    if taken == {None}:
-        raise ValueError(
-            f"No id in {table} ({listing(ids[:3])}) fits a network ({listing(subjects[:3])}). "
-            "Name the right column with --id."
-        )
-    without_row = [name for name, row in zip(subjects, matches, strict=True) if row is None]
-    if without_row:
-        warn(f"Left out, as they have no row in {table}: {listing(without_row)}.")
-    without_network = [name for row, name in enumerate(ids) if row not in taken]
-    if without_network:
-        warn(f"Left out of {table}, as they have no network: {listing(without_network)}.")
-
-
-def _shared_ends(names: Sequence[Tokens]) -> tuple[int, int]:
-    """How many tokens all names share at the start, and at the end."""
-    if len(set(names)) < 2:
-        return 0, 0
-    lead = _shared_start(names)
-    return lead, _shared_start([name[lead:][::-1] for name in names])
-
-
-def _shared_start(names: Sequence[Tokens]) -> int:
-    agree = [len(set(place)) == 1 for place in zip(*names, strict=False)]
-    return [*agree, False].index(False)
+def _column(table: Any, typed: str) -> str:
+    return find(list(table.columns), typed, "The table of subjects")
 
 
 def _people(
     records: Sequence[Record], groups: Sequence[str], table: Any, paired: str | bool
 ) -> list[str] | bool:
     if isinstance(paired, str):
-        people = [tidy_label(cell) for cell in table[find_column(table, paired)]]
+        people = [tidy_label(cell) for cell in table[_column(table, paired)]]
         if "" in people:
             raise ValueError(f"Column {paired!r} is empty for {table.index[people.index('')]!r}.")
         return people
@@ -233,7 +201,7 @@ def _people(
     # What is left of sub-01_pre and of sub-01_post, without what each group's names share.
     names = [tokens(str(record.subject)) for record in records]
     sides = {g: [x for x, own in zip(names, groups, strict=True) if own == g] for g in set(groups)}
-    shared = {group: _shared_ends(side) for group, side in sides.items()}
+    shared = {group: shared_ends(side) for group, side in sides.items()}
     return [
         "-".join(name[shared[group][0] : len(name) - shared[group][1]])
         for name, group in zip(names, groups, strict=True)
@@ -263,7 +231,8 @@ def _covariate(table: Any, name: str, is_category: bool, check: bool, decimal: s
             f"The covariate {name!r} has numbers, but {cells[odd]!r} for {table.index[odd]!r}. "
             "Correct it, or give the column under --categories."
         )
-    values = parse_numbers(table[[name]], decimal)[:, 0]
+    column = table[[name]].assign(**{name: text_cells(cells)})
+    (values,) = parse_numbers(column, decimal, "The table of subjects")
     codes = outlying_codes(np.unique(values)) if check else []
     if codes:
         raise ValueError(

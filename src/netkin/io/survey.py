@@ -1,173 +1,278 @@
-"""Groups' answers from a survey file with one row per person."""
+"""Groups' answers from survey files with one row per person."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from netkin._core.errors import import_extra, listing, warn
+import numpy as np
+
+from netkin._core.errors import import_extra, listing
 from netkin._core.limits import MAX_VARIABLES, check_limit
-from netkin.io.delimited import fold, read_delimited
-from netkin.io.numbers import MISSING_WORDS, holds_only_words, parse_numbers
-from netkin.io.screening import blank_missing_codes, refuse_identifiers, refuse_missing_codes
-from netkin.networks.splitting import check_group_count, in_order, one_value_each
+from netkin._core.text import printable
+from netkin.io.cells import ROW_NAMES, Table, as_labels, as_text, labels_if_complete
+from netkin.io.files import stems
+from netkin.io.groups import as_categories, choose_groups, merged_labels, typed_labels
+from netkin.io.names import expand, find, fold, matches
+from netkin.io.numbers import MISSING_WORDS, is_number
+from netkin.io.screening import blank_missing_codes, named_as_no_answer, refuse_missing_codes
+from netkin.io.tables import known_names, only_table, open_tables
+from netkin.io.variables import Part, as_numbers, read_variables
+from netkin.io.words import Answers
+from netkin.networks.splitting import check_group_count, one_value_each
+
+_SUMMARIES = ("total", "totals", "sum", "mean", "average")
 
 
 @dataclass(frozen=True)
 class Selection:
     """Which rows and columns to use, and how to read them; the command line's options."""
 
-    by: str
+    by: str | None = None  # None: each file or sheet is a group.
     groups: Sequence[str] | None = None
     items: Sequence[str] = ()
     exclude: Sequence[str] = ()
     id: Sequence[str] = ()
+    paired: bool = False
     strata: Sequence[str] = ()
     covariates: Sequence[str] = ()
     grouping: str | None = None
+    sheet: Sequence[str] = ()
+    answers: Sequence[Sequence[str]] = ()
+    merge_labels: bool = False
     decimal: str | None = None
+    encoding: str | None = None
     missing_codes: Sequence[float] = ()
     codes_in: Sequence[str] = ()
     check_codes: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Survey:
-    """Each group's label and pandas frame, and the frames' columns that are not variables."""
+    """The groups of a survey, as `compare` and `compare_groups` take them.
+
+    Attributes
+    ----------
+    tables
+        Each group's label and pandas frame.
+    id, strata, covariates, grouping
+        The arguments of those names. The frames' other columns are the variables.
+    left_out
+        The columns that turned out to hold no answers, and what each holds.
+    """
 
     tables: dict[str, Any]
     id: str | None = None
     strata: list[str] | None = None
     covariates: list[str] | None = None
     grouping: dict[str, str] | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def note(self) -> str:
+        """A sentence that names every column that was left out; empty if none was."""
+        kinds = [
+            ", ".join(printable(x) for x, own in self.left_out.items() if own == why) + f" ({why})"
+            for why in dict.fromkeys(self.left_out.values())
+        ]
+        return f"Columns left out: {'; '.join(kinds)}." if kinds else ""
+
+    def to_frame(self) -> Any:
+        """All rows in one pandas frame, indexed by group and row."""
+        return import_extra("pandas", "to_frame").concat(self.tables, names=["group", "row"])
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{printable(x)} ({len(rows):,} rows)" for x, rows in self.tables.items())
+        return f"Survey: {sizes}\n{self.note}".strip()
 
 
-def read_survey(path: Path, selection: Selection) -> Survey:
+def load_survey(paths: Sequence[Path], selection: Selection) -> Survey:
     """The chosen groups' answers as numbers, beside the columns that describe the design."""
-    table = read_delimited(path, selection.by)
-    if table.empty:
-        raise ValueError(f"{path} has a header but no rows.")
-    by = find_column(table, selection.by)
-    ids, strata, covariates, grouping = (
-        list(dict.fromkeys(find_column(table, name) for name in typed))
-        for typed in (
-            selection.id,
-            selection.strata,
-            selection.covariates,
-            [selection.grouping] if selection.grouping else [],
-        )
+    tables = _open(paths, selection)
+    names, source = _all_columns(tables), tables[0].source
+    by, grouping = (x and find(names, x, source) for x in (selection.by, selection.grouping))
+    ids, strata, covariates = (
+        list(expand(names, typed, source))
+        for typed in (selection.id, selection.strata, selection.covariates)
     )
     if by in ids + strata + covariates:
         raise ValueError(f"{by!r} holds the groups, so it is no id, stratum or covariate.")
-    items = _items(table, {by, *ids, *strata, *covariates, *grouping}, selection)
-    labels = _labels(table[by])
-    chosen = choose_groups(labels, by, selection.groups)
-    table, labels = table[labels.isin(chosen)], labels[labels.isin(chosen)]
+    design = [name for name in (by, grouping, *ids, *strata, *covariates) if name]
+    candidates, left_out = _candidates(names, design, selection, source)
+    _refuse_other_columns(tables, candidates, selection)
+    parts = [_read(table, [*design, *candidates], selection) for table in tables]
 
-    numeric = items + [name for name in covariates if not holds_only_words(table[name])]
-    values = parse_numbers(table[numeric], selection.decimal)
-    coded = [find_column(table, name) for name in selection.codes_in]
-    blank_missing_codes(values, numeric, selection.missing_codes, coded)
-    rows = {label: (labels == label).to_numpy() for label in chosen}
-    if not selection.items:
-        refuse_identifiers([values[at, : len(items)] for at in rows.values()], items)
+    def labels(name: str) -> Any:
+        found = _labels(parts, name)
+        return merged_labels(found) if selection.merge_labels else found
+
+    value_labels = {
+        name: each.value_labels.get(each.find(name), {})
+        for each in tables
+        for name in (*design, *candidates)
+        if each.value_labels
+    }
+    if by:
+        members = labels(by)
+        typed = typed_labels(selection.groups, members, value_labels.get(by))
+        chosen = choose_groups(members, by, typed)
+        used = members.isin(chosen).to_numpy()
+        parts = _keep(parts, used)
+        rows = {label: np.flatnonzero((members == label).to_numpy()[used]) for label in chosen}
+    else:
+        shares = _shares(parts, np.arange(sum(len(part.cells) for part in parts)))
+        rows = dict(zip((table.name for table in tables), shares, strict=True))
+
+    answers = Answers.parse(selection.answers)
+    columns, others = read_variables(
+        parts, candidates, [*rows.values()], selection.decimal, answers
+    )
+    left_out |= others
+    if len(columns) < 2:
+        raise ValueError(
+            f"A network needs at least 2 variables, but {source} gives {listing(columns)}. "
+            + Survey({}, left_out=left_out).note
+        )
+    slopes = [name for name in covariates if _is_slope(parts, name)]
+    columns |= as_numbers(parts, slopes, selection.decimal, answers)
+    coded = list(expand(names, selection.codes_in, source))
+    columns = blank_missing_codes(columns, selection.missing_codes, coded)
     if selection.check_codes:
-        refuse_missing_codes(values, numeric)
+        refuse_missing_codes(columns, value_labels)
 
-    frame = import_extra("pandas", "Reading files").DataFrame(values, table.index, numeric)
     for name in strata + covariates:
-        if name not in numeric:
-            frame[name] = _categories(table[name])
+        if name not in columns:
+            columns[name] = as_categories(labels(name)).to_numpy()
     id_name = " + ".join(ids) or None
     if id_name:
-        frame[id_name] = _identities(table[ids])
-    parts = None
+        columns[id_name] = _identities([_labels(parts, name) for name in ids])
+    regions = None
     if grouping:
-        cells = _labels(table[grouping[0]])  # "NA" stays: it is also North America.
-        found = {label: sorted(set(cells[at]) - {""}) for label, at in rows.items()}
-        parts = one_value_each(found)
-    tables = {label: frame[at].reset_index(drop=True) for label, at in rows.items()}
-    return Survey(tables, id_name, strata or None, covariates or None, parts)
+        cells = labels(grouping)  # "NA" stays: it is also North America.
+        found = {label: sorted(set(cells.iloc[at]) - {""}) for label, at in rows.items()}
+        regions = one_value_each(found)
+    pandas = import_extra("pandas", "Reading files")
+    frames = {
+        label: pandas.DataFrame({name: each.take(at) for name, each in columns.items()}, copy=False)
+        for label, at in rows.items()
+    }
+    left_out = {name: left_out[name] for name in names if name in left_out}
+    return Survey(frames, id_name, strata or None, covariates or None, regions, left_out)
 
 
-def find_column(table: Any, typed: str) -> str:
-    """The column that a typed name means: the exact one, or else the only one like it."""
-    names: list[str] = list(table.columns)
-    matches = [name for name in names if name == typed]
-    matches = matches or [name for name in names if fold(name) == fold(typed)]
-    if not matches:
-        raise ValueError(f"There is no column {typed!r}. The columns are {listing(names)}.")
-    if len(matches) > 1:
-        raise ValueError(f"The file has duplicate columns named {listing(matches)}. Rename them.")
-    return matches[0]
-
-
-def _items(table: Any, taken: set[str], selection: Selection) -> list[str]:
-    excluded = taken | {find_column(table, name) for name in selection.exclude}
-    typed = selection.items or [name for name in table.columns if name not in excluded]
-    check_limit("There are {} variables", len(typed), MAX_VARIABLES, "Choose some with --items.")
-    named = dict.fromkeys(find_column(table, name) for name in typed)
-    items = [name for name in named if name not in excluded]
-    if len(items) < 2:
+def _open(paths: Sequence[Path], selection: Selection) -> list[Table]:
+    """The tables to read. Without a column of groups, their names are the groups' labels."""
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise ValueError(f"A file is given twice among {listing(map(str, paths))}.")
+    by = selection.by
+    known = [by] if by else known_names(selection.items)
+    tables = []
+    for path, name in zip(paths, stems(paths), strict=True):
+        found = open_tables(path, known, selection.sheet, selection.encoding)
+        if (by or len(paths) > 1) and not selection.sheet:
+            found = [only_table(found, by, path)]
+        if len(paths) > 1:
+            many = len(found) > 1
+            found = [replace(each, name=f"{name} {each.name}" if many else name) for each in found]
+        tables += found
+    if by:
+        return tables
+    if len(tables) == 1:
         raise ValueError(
-            f"A network needs at least 2 variables besides {listing(sorted(taken))}, "
-            f"not {len(items)}."
+            "Name the column of groups with --by, or give one file or sheet for each group. "
+            f"The columns of {tables[0].source} are {listing(tables[0].columns)}."
         )
-    return items
+    named = {table.name: table for table in tables}
+    labels = [find(list(named), x, "The survey", "group") for x in selection.groups or named]
+    if len(set(labels)) < len(labels):
+        raise ValueError(f"--groups must name different groups, not {listing(labels)}.")
+    check_group_count(labels, "--groups")
+    return [named[label] for label in labels]
 
 
-def tidy_label(cell: str) -> str:
-    """Without stray spaces, and without the decimals that software adds to whole numbers."""
-    return re.sub(r"^(-?\d+)[.,]0$", r"\1", unicodedata.normalize("NFC", " ".join(cell.split())))
+def _all_columns(tables: Sequence[Table]) -> list[str]:
+    names = tables[0].columns
+    for table in tables[1:]:
+        known = set(map(fold, names))
+        names += [name for name in table.columns if fold(name) not in known]
+    return names
 
 
-def _labels(cells: Any) -> Any:
-    return cells.map({cell: tidy_label(cell) for cell in cells.unique()})
+def _candidates(
+    names: list[str], design: list[str], selection: Selection, source: str
+) -> tuple[dict[str, bool], dict[str, str]]:
+    """The columns that may be variables, as `expand` gives them; and those that their names bar."""
+    taken = {*design, ROW_NAMES, *expand(names, selection.exclude, source)}
+    asked = expand(names, selection.items, source) or dict.fromkeys(names, False)
+    asked = {name: in_full for name, in_full in asked.items() if name not in taken}
+    barred = {x: why for x, why in named_as_no_answer(names).items() if asked.get(x) is False}
+    candidates = {name: in_full for name, in_full in asked.items() if name not in barred}
+    way_out = "Choose some with --items."
+    check_limit("There are {} variables", len(candidates), MAX_VARIABLES, way_out)
+    return candidates, barred
 
 
-def _categories(cells: Any) -> Any:
-    """A column of names, with gaps for missing ones."""
-    labels = _labels(cells)
-    spellings: dict[str, str] = {}
-    for label in labels.unique():
-        if fold(label) not in MISSING_WORDS and spellings.setdefault(fold(label), label) != label:
+def _refuse_other_columns(
+    tables: Sequence[Table], wanted: Iterable[str], selection: Selection
+) -> None:
+    for table in tables if len(tables) > 1 else ():
+        known = set(map(fold, table.columns))
+        if lacking := [name for name in wanted if fold(name) not in known]:
             raise ValueError(
-                f"Column {cells.name!r} has {spellings[fold(label)]!r} and {label!r}, which "
-                "differ only in case. Spell them one way, or make them differ more."
+                f"Unlike the others, {table.source} has no columns {listing(lacking)}. Choose the "
+                "variables with --items or --exclude"
+                + ("." if selection.by else ", or the groups with --groups.")
             )
-    return labels.where(labels.isin(list(spellings.values())))
 
 
-def _identities(columns: Any) -> Any:
+def _read(table: Table, names: list[str], selection: Selection) -> Part:
+    names = list(dict.fromkeys(names))
+    # The first column tells a person without answers from an empty row, and from a row of totals.
+    first = next((x for x in table.columns if len(matches(table.columns, x)) == 1), names[0])
+    extra = [] if selection.by or matches(names, first) else [first]
+    cells = table.read(names + extra)
+    if cells.empty:
+        raise ValueError(f"{table.source} has a header but no rows.")
+    if selection.by:
+        return Part(table, cells)
+    for row, cell in cells[matches(list(cells), first)[0]].tail(3).items():
+        if fold(as_text(cell)).rstrip(":") in _SUMMARIES:
+            raise ValueError(f"Row {row} of {table.source} is no person but {cell!r}. Delete it.")
+    if selection.paired and np.ptp(cells.index) >= len(cells):
+        raise ValueError(
+            f"{table.source} has empty rows, which may be people without answers, so --paired "
+            "cannot go by the order. Name the column that identifies people with --id."
+        )
+    return Part(table, cells)
+
+
+def _labels(parts: Sequence[Part], name: str) -> Any:
+    pieces = [as_labels(x[name], table.value_labels.get(table.find(name))) for table, x in parts]
+    return import_extra("pandas", "Reading files").concat(pieces, ignore_index=True)
+
+
+def _shares(parts: Sequence[Part], values: Any) -> list[Any]:
+    """Values for all rows, cut into those of each part."""
+    return np.split(values, np.cumsum([len(part.cells) for part in parts])[:-1])
+
+
+def _keep(parts: list[Part], used: Any) -> list[Part]:
+    if used.all():
+        return parts
+    shares = zip(parts, _shares(parts, used), strict=True)
+    return [Part(table, cells[share]) for (table, cells), share in shares if share.any()]
+
+
+def _is_slope(parts: Sequence[Part], name: str) -> bool:
+    """A covariate of words is a factor. One with some numbers is more likely mistyped."""
+    return not any(
+        labels_if_complete(cells[name], table.value_labels.get(table.find(name)))
+        for table, cells in parts
+    ) and any(is_number(as_text(cell)) for _, cells in parts for cell in cells[name].unique())
+
+
+def _identities(columns: Sequence[Any]) -> Any:
     """One name for each person, from the columns that identify people together."""
-    first, *others = (_labels(columns[name]) for name in columns)
-    parts = [part.where(~part.map(fold).isin(MISSING_WORDS)) for part in (first, *others)]
-    return parts[0].str.cat(parts[1:], sep=" + ") if others else parts[0]
-
-
-def choose_groups(labels: Any, by: str, typed: Sequence[str] | None) -> list[str]:
-    """The labels that were typed, in that order; or else all, sorted. There are two or more."""
-    asked = {fold(tidy_label(name)) for name in typed or ()}
-    # "NA" is no label, unless the user says so: it is also Namibia.
-    present = [each for each in labels.unique() if fold(each) not in MISSING_WORDS - asked]
-    wanted = typed or in_order(present)
-    check_group_count(wanted, "--groups" if typed else f"the column {by!r}")
-    chosen = []
-    for name in wanted:
-        matches = [each for each in present if fold(each) == fold(tidy_label(name))]
-        if not matches:
-            raise ValueError(f"Column {by!r} has no group {name!r}; it has {listing(present)}.")
-        if len(matches) > 1 and not set(matches) <= set(typed or ()):
-            raise ValueError(
-                f"Column {by!r} has the labels {listing(matches)}, which differ only in case. "
-                "If they are one group, spell it one way; if two, name both with --groups."
-            )
-        chosen.append(matches[0] if len(matches) == 1 else name)
-    if len(set(chosen)) < len(chosen):
-        raise ValueError(f"--groups must name different groups, not {listing(chosen)}.")
-    unlabelled = int((~labels.isin(present)).sum())
-    if unlabelled:
-        warn(f"{unlabelled:,} rows have no value in {by!r} and were left out.")
-    return chosen
+    rows = zip(*columns, strict=True)
+    names = [" + ".join(row) if MISSING_WORDS.isdisjoint(map(fold, row)) else None for row in rows]
+    return np.array(names, object)

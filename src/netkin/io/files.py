@@ -1,0 +1,105 @@
+"""A file's name, bytes and text, unpacked within a limit."""
+
+import bz2
+import contextlib
+import gzip
+import lzma
+import math
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from netkin._core.errors import import_extra
+from netkin._core.limits import check_limit
+
+MAX_FILE_BYTES = 2**30
+MAX_CELLS = 50_000_000  # Where every cell becomes a Python object.
+SMALLER = "Save only the columns you need."
+_PACKINGS: dict[str, tuple[bytes, Any]] = {
+    "gzip": (rb"\x1f\x8b", gzip.open),
+    "bzip2": (rb"BZh\d1AY", bz2.open),
+    "xz": (rb"\xfd7zXZ", lzma.open),
+}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_UNREAD = ".ods .gml .gexf .pkl .pickle .nii .zip .rdata .rda .sas7bdat .feather .json .numbers"
+
+
+def suffix(path: Path) -> str:
+    """What tells the format, also before a .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stem(path: Path) -> str:
+    """A file's or folder's short name."""
+    if path.is_dir():
+        return path.resolve().name
+    return Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def stems(paths: Sequence[Path]) -> list[str]:
+    """Short names for files or folders, or their whole paths if only those tell them apart."""
+    names = [stem(path) for path in paths]
+    return names if len(set(map(str.casefold, names))) == len(names) else list(map(str, paths))
+
+
+@contextlib.contextmanager
+def reading_as(path: Path, kind: str) -> Iterator[None]:
+    """Name the file when a library fails on it, which a damaged one does in too many ways."""
+    path.open("rb").close()  # The system says best why a file cannot be opened.
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About parts of the file that are not needed.
+            yield
+    except (ImportError, MemoryError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200] or type(error).__name__
+        raise ValueError(f"{path} cannot be read as {kind}: {cause}") from None
+
+
+def read_bytes(path: Path, limit: int | None = None) -> bytes:
+    """A file's content, unpacked if it is compressed."""
+    limit = limit or MAX_FILE_BYTES
+    check_limit(f"{path} has {{}} bytes", path.stat().st_size, limit, SMALLER)
+    with path.open("rb") as file:
+        start = file.peek(8)
+        for kind, (signature, unpack) in _PACKINGS.items():
+            if re.match(signature, start):
+                with reading_as(path, f"a whole {kind} file"), unpack(file) as unpacked:
+                    content: bytes = unpacked.read(limit + 1)
+                break
+        else:
+            content = file.read(limit + 1)
+    if len(content) > limit:
+        raise ValueError(f"{path} unpacks to more than the limit of {limit:,} bytes. {SMALLER}")
+    return content
+
+
+def check_archive(path: Path, limit: int) -> None:
+    """Refuse a zip archive that unpacks to more than the limit."""
+    with zipfile.ZipFile(path) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    check_limit("it unpacks to {} bytes", size, limit, "Save only the data you need.")
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """A file's text."""
+    if suffix(path) in _UNREAD.split():
+        raise ValueError(f"{path}: {suffix(path)} files are not read. Save the data as CSV.")
+    # A table of digits looks like no language: left free, the library garbles valid UTF-8.
+    decoded = (
+        import_extra("charset_normalizer", "Reading files")
+        .from_bytes(
+            read_bytes(path),
+            cp_isolation=[encoding] if encoding else _ENCODINGS,
+            threshold=math.inf,
+        )
+        .best()
+    )
+    if decoded is None:
+        known = encoding or "a known encoding"
+        raise ValueError(f"{path} is not a text file in {known}. Save it as UTF-8 CSV.")
+    return str(decoded)

@@ -1,0 +1,132 @@
+"""From the records of files to networks on the same nodes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from netkin._core.arrays import order_of
+from netkin._core.errors import listing, warn
+from netkin._core.limits import MAX_NODES, check_limit
+from netkin.graph.packed import Graph, as_graph
+from netkin.io.edge_lists import as_matrices
+from netkin.io.network_records import Edges, Reading, Record
+from netkin.kernels._types import Floats
+
+
+def as_stack(records: Sequence[Record], reading: Reading) -> Graph:
+    """Check the records, and pack them with their nodes in one order."""
+    return _pack_all(_on_common_nodes(records, reading), reading)
+
+
+def as_weights(records: Sequence[Record], reading: Reading) -> tuple[Floats, Graph]:
+    """The `(m, p, p)` weights with their self-loops, which the graphs beside them lack.
+
+    A diagonal of ones, or without a finite entry, is only a way of saving and becomes zero.
+    """
+    records = _on_common_nodes(_named_alike(records), reading)
+    graphs = _pack_all(records, reading)
+    check_limit("The networks have {} nodes", graphs.n_nodes, MAX_NODES, "Use fewer nodes.")
+    weights = np.asarray(graphs)
+    for matrix, record in zip(weights, records, strict=True):
+        loops = np.asarray(record.values.diagonal(), np.float64)
+        if np.allclose(loops, 1.0, rtol=0.0, atol=1e-6) or not np.isfinite(loops).any():
+            continue
+        if not np.isfinite(loops).all():
+            raise ValueError(
+                f"The diagonal of {record.source} is partly missing or infinite. "
+                "Write 0 for an absent self-loop."
+            )
+        if record.nodes and graphs.nodes:
+            loops = loops[order_of(record.nodes, graphs.nodes, record.source, "the others")]
+        np.fill_diagonal(matrix, loops)
+    return weights, graphs
+
+
+def _named_alike(records: Sequence[Record]) -> Sequence[Record]:
+    """Give bare matrices the others' names, if those all stand in one order."""
+    orders = {each.nodes for each in records if each.nodes}
+    bare = [each for each in records if not each.nodes and not isinstance(each.values, Edges)]
+    if len(orders) != 1 or not bare:
+        return records
+    (nodes,) = orders
+    if any(each.values.shape[0] != len(nodes) for each in bare):
+        return records
+    warn(f"The nodes of {listing(x.source for x in bare)} have no names, so their order counts.")
+    return [x if isinstance(x.values, Edges) else replace(x, nodes=nodes) for x in records]
+
+
+def _on_common_nodes(records: Sequence[Record], reading: Reading) -> Sequence[Record]:
+    """The records as matrices, whose nodes differ at most in their order."""
+    is_list = [isinstance(each.values, Edges) for each in records]
+    if any(is_list):
+        named = next((each for each in records if each.nodes), None)
+        if named is None:
+            refuse_mix(records, is_list, "is an edge list")
+        lists = [each for each, listed in zip(records, is_list, strict=True) if listed]
+        made = iter(as_matrices(lists, reading, named))
+        records = [next(made) if listed else x for x, listed in zip(records, is_list, strict=True)]
+    lead, n = records[0], records[0].values.shape[0]
+    for record in records:
+        if record.nodes and lead.nodes:
+            order_of(record.nodes, lead.nodes, record.source, lead.source)
+        if record.values.shape[0] != n:
+            raise ValueError(
+                f"{lead.source} has {n:,} nodes and {record.source} has "
+                f"{record.values.shape[0]:,}. All networks need the same nodes."
+            )
+    refuse_mix(records, [each.nodes is not None for each in records], "names its nodes")
+    if reading.n_nodes not in (None, n):
+        raise ValueError(f"--nodes is {reading.n_nodes:,}, but {lead.source} has {n:,} nodes.")
+    return records
+
+
+def _pack_all(records: Sequence[Record], reading: Reading) -> Graph:
+    graphs = [
+        _pack(each, each.directed if reading.directed is None else reading.directed)
+        for each in records
+    ]
+    odd = [each.source for each, graph in zip(records, graphs, strict=True) if graph.directed]
+    if 0 < len(odd) < len(graphs):
+        raise ValueError(
+            f"Some networks are symmetric, but not {listing(odd)}. Correct those, or give "
+            "--directed."
+        )
+    return as_graph(graphs, "networks")
+
+
+def refuse_mix(records: Sequence[Record], holds: list[bool], what: str) -> None:
+    """Stop if something `holds` for some records only."""
+    if any(holds) and not all(holds):
+        raise ValueError(
+            f"{records[holds.index(True)].source} {what}, unlike "
+            f"{records[holds.index(False)].source}. Save all networks in one way."
+        )
+
+
+def _pack(record: Record, directed: bool | None) -> Graph:
+    values = record.values
+    if isinstance(values, np.ndarray):
+        values = values.astype(np.float64)
+        np.fill_diagonal(values, 0.0)
+        if np.isnan(values).any():
+            for triangle in (
+                np.tri(len(values), k=-1, dtype=bool),
+                ~np.tri(len(values), dtype=bool),
+            ):
+                if np.isnan(values[triangle]).all() and np.isfinite(values[~triangle]).all():
+                    values[triangle] = 0.0
+        if not np.isfinite(values).all():
+            ends = np.argwhere(~np.isfinite(values))[0]
+            a, b = (repr(record.nodes[end]) if record.nodes else str(end + 1) for end in ends)
+            raise ValueError(
+                f"The weight between the nodes {a} and {b} is missing or infinite in "
+                f"{record.source}. Write 0 for an absent edge, or leave the subject out."
+            )
+    try:
+        graph = as_graph(values, record.source, directed)
+    except ValueError as error:
+        message = str(error).replace("directed=False", "--undirected")
+        raise ValueError(message.replace("directed=True", "--directed")) from None
+    graph.nodes = record.nodes
+    return graph

@@ -1,0 +1,133 @@
+"""Tables from files, whatever their format."""
+
+import csv
+import functools
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from netkin._core.errors import listing, warn
+from netkin.io.cells import Table, text_frame
+from netkin.io.delimited import lines_of, regular_columns, row_reader, separators, split_rows
+from netkin.io.files import read_text, stem, suffix
+from netkin.io.headers import SAMPLE_ROWS, Header, find_header
+from netkin.io.names import find, matches
+from netkin.io.typed_tables import TYPED_READERS
+from netkin.io.workbooks import WORKBOOKS, read_sheets
+
+
+def open_tables(
+    path: Path, known: Sequence[str] = (), sheets: Sequence[str] = (), encoding: str | None = None
+) -> list[Table]:
+    """A file's table, or a workbook's. Columns that are `known` help to find the header."""
+    if suffix(path) in WORKBOOKS:
+        return _sheet_tables(path, known, sheets)
+    if sheets:
+        raise ValueError(f"{path} is no Excel workbook, so --sheet does not apply.")
+    if suffix(path) in TYPED_READERS:
+        return [TYPED_READERS[suffix(path)](path)]
+    return [_text_table(path, known, encoding)]
+
+
+def known_names(typed: Sequence[str]) -> list[str]:
+    """What may be whole names among typed names and ranges."""
+    return [name for each in typed for name in (each, *re.split("[:,]", each)) if name.strip()]
+
+
+def only_table(tables: Sequence[Table], column: str | None, path: Path) -> Table:
+    """The one sheet, or the one that has the column. Two may be a raw and a cleaned copy."""
+    fitting = [each for each in tables if column is None or matches(each.columns, column)]
+    if len(fitting) > 1:
+        names = listing(each.name for each in fitting)
+        raise ValueError(f"{path} has tables on the sheets {names}. Choose with --sheet.")
+    return fitting[0] if fitting else max(tables, key=lambda each: len(each.columns))
+
+
+def _sheet_tables(path: Path, known: Sequence[str], typed: Sequence[str]) -> list[Table]:
+    def choose(names: list[str]) -> list[str]:
+        return [find(names, each, str(path), "sheet") for each in typed]
+
+    tables, others = [], []
+    for name, rows in read_sheets(path, choose).items():
+        source = f"sheet {name!r} of {path}"
+        if header := find_header(rows[:SAMPLE_ROWS], known):
+            load = functools.partial(_row_by_row, rows, header, source)
+            tables.append(Table(name, source, header.names, load))
+        else:
+            others.append(name)
+    if not tables:
+        raise ValueError(f"{path} holds no table with a header row.")
+    if others:
+        warn(f"Sheets of {path} left out, as they hold no table with a header: {listing(others)}.")
+    return tables
+
+
+def _text_table(path: Path, known: Sequence[str], encoding: str | None) -> Table:
+    text = read_text(path, encoding)
+    content, source = text.encode(), str(path)
+    separator, header = _layout(content, separators(text), known, source)
+    reader = row_reader(lines_of(content), separator)
+    for _ in range(header.height):
+        next(reader)
+    skipped_lines = reader.line_num
+    sample = [row for row in itertools.islice(reader, SAMPLE_ROWS - header.height) if row]
+    width = max(Counter(map(len, sample)).items(), key=lambda each: each[1], default=(0, 0))[0]
+    # Arrow takes neither runs of spaces nor a space before a quote.
+    is_plain = separator != " " and f'{separator} "'.encode() not in content[:1000]
+
+    def load(positions: list[int]) -> Any:
+        if is_plain and width == len(header.names):
+            columns = regular_columns(content, separator, skipped_lines, width, positions)
+            if columns:
+                first = header.height + 1
+                return text_frame(columns, range(first, first + len(columns[0])))
+        rows = split_rows(lines_of(content), separator, source)
+        return _row_by_row(rows, header, source, positions)
+
+    return Table(stem(path), source, header.names, load)
+
+
+def _layout(
+    content: bytes, candidates: list[str], known: Sequence[str], source: str
+) -> tuple[str, Header]:
+    """The separator under which the header has a known column, or else the likeliest."""
+    likeliest = None
+    for separator in candidates:
+        try:
+            rows = list(itertools.islice(row_reader(lines_of(content), separator), SAMPLE_ROWS))
+        except csv.Error:
+            rows = []
+            if separator == candidates[0]:  # Again, for the message.
+                list(split_rows(lines_of(content), separator, source))
+        header = find_header(rows, known)
+        if header and (not known or any(matches(header.names, name) for name in known)):
+            return separator, header
+        if header and separator == candidates[0]:
+            likeliest = separator, header
+        if not known:
+            break
+    if likeliest is None:
+        raise ValueError(f"{source} holds no table. Save it as CSV, with a header row.")
+    return likeliest
+
+
+def _row_by_row(
+    rows: Iterable[Sequence[str]], header: Header, source: str, positions: list[int]
+) -> Any:
+    width = len(header.names)
+    columns: list[list[str]] = [[] for _ in positions]
+    numbers = []
+    for number, row in itertools.islice(enumerate(rows, 1), header.height, None):
+        if any(map(str.strip, row[width:])):
+            raise ValueError(
+                f"Row {number} of {source} has more cells than the header's {width}. "
+                "Is there a separator inside a value?"
+            )
+        if any(row):
+            numbers.append(number)
+            for column, position in zip(columns, positions, strict=True):
+                column.append(row[position] if position < len(row) else "")
+    return text_frame(columns, numbers)

@@ -1,0 +1,290 @@
+"""One survey, saved in every format and layout."""
+
+import gzip
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+import rdata
+from pandas.testing import assert_frame_equal
+
+import netkin
+from netkin.io import files, read_survey, read_table
+
+ITEMS = ["q1", "q2", "q3", "mood"]
+SCALE = ["never", "rarely", "often", "always"]
+DATA = pd.DataFrame(np.random.default_rng(0).integers(1, 5, (60, 4)), columns=ITEMS, dtype=float)
+DATA = DATA.assign(mood=DATA.mood / 4 + np.arange(60) / 8).mask(np.eye(60, 4, k=-3) > 0)
+DATA.insert(0, "land", ["DE", "Türkiye"] * 30)
+GROUPS = {label: rows[ITEMS].reset_index(drop=True) for label, rows in DATA.groupby("land")}
+WORDS = DATA.assign(**{x: DATA[x].map(dict(enumerate(SCALE, 1))) for x in ITEMS[:3]})
+
+
+def assert_groups(survey, expected=GROUPS):
+    assert list(survey.tables) == list(expected)
+    for label, rows in expected.items():
+        assert_frame_equal(survey.tables[label], rows, check_exact=True)
+
+
+def write_sheets(path, sheets, **options):
+    with pd.ExcelWriter(path) as book:
+        for name, frame in sheets.items():
+            frame.to_excel(book, sheet_name=name, index=False, **options)
+
+
+def write_titled_sheet(frame, path):
+    write_sheets(path, {"data": frame}, startrow=3, startcol=1, na_rep=".")
+    book = openpyxl.load_workbook(path)
+    book["data"]["A1"], book["data"]["B2"], book["data"]["C2"] = "Our survey", "Year", 2026
+    book.save(path)
+
+
+WRITERS = {
+    "a.csv": lambda frame, path: frame.to_csv(path, index=False),
+    "a.tsv.gz": lambda frame, path: frame.to_csv(path, sep="\t", na_rep="NA"),
+    "german.csv": lambda frame, path: frame.to_csv(path, sep=";", decimal=",", encoding="cp1252"),
+    "r.txt": lambda frame, path: frame.to_csv(path, sep=" ", na_rep="NA", index_label=False),
+    "A.XLSX": lambda frame, path: frame.to_excel(path, engine="openpyxl"),
+    "titled.xlsx": write_titled_sheet,
+    "a.sav": pyreadstat.write_sav,
+    "a.zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
+    "a.dta": pyreadstat.write_dta,
+    "a.parquet": lambda frame, path: (
+        frame[::-1].set_index(frame.index * 1.5)[::-1].to_parquet(path)
+    ),
+    "a.rds": lambda frame, path: rdata.write_rds(
+        path, frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "string[python]"))
+    ),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(frame, name="a.csv"):
+        WRITERS[name](frame, tmp_path / name)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_gives_the_same_groups(saved, name):
+    path = saved(DATA, name)
+    assert_groups(read_survey(path, "LAND"))
+    assert_frame_equal(read_table(path, columns="land:mood"), DATA, check_dtype=False)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_one_file_for_each_group(tmp_path, name):
+    paths = [tmp_path / "DE.csv", tmp_path / f"Türkiye.{name.partition('.')[2]}"]
+    GROUPS["DE"].to_csv(paths[0], index=False)
+    WRITERS[name](GROUPS["Türkiye"].iloc[:, ::-1].rename(columns=str.upper), paths[1])
+    assert_groups(read_survey(paths))
+
+
+def test_files_with_a_column_of_groups_are_joined(saved):
+    assert_groups(read_survey([saved(DATA[:25], "a.sav"), saved(DATA[25:], "german.csv")], "land"))
+
+
+def test_one_sheet_for_each_group(tmp_path):
+    path = tmp_path / "a.xlsx"
+    write_sheets(path, GROUPS | {"empty": pd.DataFrame()})
+    assert_groups(read_survey(path))
+    write_sheets(path, GROUPS | {"notes": pd.DataFrame({"About": ["these data"]})})
+    with pytest.warns(netkin.NetkinWarning, match="no table with a header: 'notes'"):
+        assert_groups(read_survey(path))
+    write_sheets(path, GROUPS | {"codebook": pd.DataFrame({"item": ITEMS, "text": SCALE})})
+    with pytest.raises(ValueError, match=r"no columns 'item', 'text'.*groups"):
+        read_survey(path)
+    assert_groups(read_survey(path, groups=["de", "türkiye"]))
+
+
+def test_two_sheets_with_the_column_of_groups_are_not_joined_unasked(tmp_path):
+    write_sheets(tmp_path / "a.xlsx", {"raw": DATA[5:], "clean": DATA, "other": GROUPS["DE"]})
+    with pytest.raises(ValueError, match=r"sheets 'raw', 'clean'\. Choose with sheet"):
+        read_survey(tmp_path / "a.xlsx", "land")
+    with pytest.raises(ValueError, match="Did you mean 'clean'"):
+        read_survey(tmp_path / "a.xlsx", "land", sheet="claen")
+    assert_groups(read_survey(tmp_path / "a.xlsx", "land", sheet="Clean"))
+
+
+@pytest.mark.parametrize(
+    ("items", "expected"),
+    [
+        ("Q1:q3", ITEMS[:3]),
+        ("q*", ITEMS[:3]),
+        (["mood", "q?"], ["mood", *ITEMS[:3]]),
+        ("q3, q1", ["q3", "q1"]),
+        ("*", ITEMS),
+    ],
+)
+def test_items_by_name_range_or_pattern(saved, items, expected):
+    assert list(read_survey(saved(DATA), "land", items=items).tables["DE"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"items": "q3:q1"}, "'q1' comes first"),
+        ({"items": "z*"}, r"matches 'z\*'"),
+        ({"items": ["q1", "mod"]}, "Did you mean 'mood'"),
+        ({"groups": ["DE", "Turkiye"]}, "Did you mean 'Türkiye'"),
+        ({"sheet": "a"}, "no Excel workbook"),
+        ({"answers": ["a", "b", "A"]}, "'A' twice"),
+    ],
+)
+def test_mistakes_in_what_is_typed(saved, options, message):
+    with pytest.raises(ValueError, match=message):
+        read_survey(saved(DATA), "land", **options)
+
+
+@pytest.mark.parametrize(("name", "extra"), [("a.csv", 2), ("a.csv", 1), ("titled.xlsx", 1)])
+def test_qualtrics(saved, name, extra):
+    records = {"StartDate": "2026-01-02 10:00", "Status": 0, "Progress": 100, "Finished": 1}
+    table = DATA.assign(**records, ResponseId=[f"R_{k}" for k in range(60)])
+    questions = {x: f'How often,\n"really", {x}?' for x in table} | {"StartDate": "Start Date"}
+    rows = [questions, {x: json.dumps({"ImportId": x}) for x in table}][:extra]
+    with pytest.warns(netkin.NetkinWarning, match=r"Progress, Finished \(survey record"):
+        assert_groups(read_survey(saved(pd.concat([pd.DataFrame(rows), table]), name), "land"))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "A.XLSX", "a.sav", "a.parquet"])
+def test_identifiers_and_text_are_left_out_and_named(saved, name):
+    table = DATA.assign(
+        code=np.arange(60) * 7 + 1000,
+        SubjectID=np.arange(60) // 4,
+        pspwght=0.5,
+        sex=["f", "f", "m"] * 20,
+        remark=["too long,\nand dull", "5", "fine", None, None, None] * 10,
+        day=pd.Timestamp("2026-01-02"),
+        unused=np.nan,
+    )
+    with pytest.warns(netkin.NetkinWarning, match=r"code, SubjectID \(identifier\); pspwght"):
+        survey = read_survey(saved(table, name), "land", items="q1:unused")
+    assert_groups(survey)
+    assert list(survey.left_out) == list(table)[5:]
+    assert "code" in read_survey(saved(table, name), "land", items=["q1", "code"]).tables["DE"]
+
+
+def test_different_whole_numbers_may_be_answers(saved):
+    incomes = np.random.default_rng(0).choice(90_000, 120, replace=False)
+    with pytest.raises(ValueError, match="'income' has another whole number for each person"):
+        read_survey(saved(pd.concat([DATA, DATA]).assign(income=incomes)), "land")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.rds"])
+def test_words_need_their_order(saved, name):
+    path = saved(WORDS, name)
+    with pytest.raises(ValueError, match=r"'q1', 'q2', 'q3' hold words with no order.*answers="):
+        read_survey(path, "land")
+    with pytest.raises(ValueError, match="'q1' has 'always'"):
+        read_survey(path, "land", answers=SCALE[:3])
+    assert_groups(read_survey(path, "land", answers=[["no", "yes"], [x.upper() for x in SCALE]]))
+    assert_groups(read_survey(path, "land", answers={x: k for k, x in enumerate(SCALE, 1)}))
+
+
+def test_one_item_in_words_is_not_taken_for_a_comment(saved):
+    with pytest.raises(ValueError, match="'q2' hold words"):
+        read_survey(saved(DATA.assign(q2=WORDS.q2)), "land")
+
+
+def test_words_among_numbers(saved):
+    path = saved(DATA.astype(object).fillna("Don't know").replace({"q1": {4.0: "always"}}))
+    with pytest.raises(ValueError, match="WORD=NUMBER"):
+        read_survey(path, "land")
+    assert_groups(read_survey(path, "land", answers={"don't know": None, "always": 4}))
+
+
+def test_ordered_categories_have_an_order(saved):
+    ordered = pd.CategoricalDtype(SCALE, ordered=True)
+    table = WORDS.astype(dict.fromkeys(ITEMS[:3], ordered) | {"land": "category"})
+    assert_groups(read_survey(saved(table, "a.parquet"), "land"))
+
+
+def test_the_types_of_r():
+    path = Path(__file__).parents[1] / "fixtures" / "survey.rds"
+    with pytest.raises(ValueError, match="'words' hold words with no order"):
+        read_survey(path, "group")
+    with pytest.warns(netkin.NetkinWarning, match=r"day \(text\)"):
+        found = read_survey(path, "group", answers=["never", "often", "always"]).to_frame()
+    expected = [[np.nan] * 5, [3, 1, 3, 1, np.nan], [2, 5, 2, 1, 1], [1, np.nan, 1, 0, 2]]
+    expected[0][1] = 1
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_declared_missing_values_and_value_labels(tmp_path):
+    coded = DATA.assign(land=[2.0, 1.0] * 30)
+    labels = {"land": {2: "DE", 1: "Türkiye"}, "q1": dict(enumerate(SCALE, 1)) | {5: "Refusal"}}
+    ranges = {"q1": [5], "q2": [{"lo": 5, "hi": 9}], "q3": [5], "mood": [5.01]}
+    spss = coded.fillna({"mood": 5.01}).fillna(5)
+    pyreadstat.write_sav(
+        spss, tmp_path / "a.sav", variable_value_labels=labels, missing_ranges=ranges
+    )
+    pyreadstat.write_dta(
+        coded.astype(dict.fromkeys(ITEMS, object)).fillna("a"),
+        tmp_path / "a.dta",
+        variable_value_labels=labels,
+        missing_user_values={name: ["a"] for name in ITEMS},
+    )
+    for name in ("a.sav", "a.dta"):
+        assert_groups(read_survey(tmp_path / name, "land"))
+        assert_groups(read_survey(tmp_path / name, "land", groups=[2, "türkiye"]))
+    pyreadstat.write_sav(spss, tmp_path / "a.sav", variable_value_labels=labels)
+    with pytest.raises(ValueError, match=r"\(5\) are in 'q1'.*codes_in.*check_codes=False"):
+        read_survey(tmp_path / "a.sav", "land")
+
+
+def test_labels_that_differ_in_case_or_spacing(saved):
+    path = saved(DATA.assign(land=["d e", *DATA.land[1:]]))
+    with pytest.raises(ValueError, match=r"only in case or spacing.*merge_labels=True"):
+        read_survey(path, "land")
+    assert_groups(read_survey(path, "land", merge_labels=True))
+
+
+def test_a_row_of_means_is_no_person(tmp_path, saved):
+    table = GROUPS["DE"].assign(who=[*"abcde" * 5, *"abcd", "Mean"]).iloc[:, ::-1]
+    with pytest.raises(ValueError, match=r"Row 31 .* no person but 'Mean'"):
+        read_survey([saved(table), saved(table, "a.sav")], items=ITEMS)
+
+
+def test_another_encoding_can_be_named(tmp_path):
+    DATA.replace("Türkiye", "Сербия").to_csv(tmp_path / "a.csv", encoding="cp1251")
+    assert list(read_survey(tmp_path / "a.csv", "land", encoding="cp1251").tables)[1] == "Сербия"
+
+
+@pytest.mark.parametrize("damage", ['{},"5 feet', "{},a,b"])
+def test_damage_in_a_column_that_is_not_read(tmp_path, damage):
+    """Far below the rows that settle the layout."""
+    lines = ["land,a,b,remark", *(f"{k % 2},{k % 3},{k % 5},ok" for k in range(900))]
+    lines[700], lines[705] = damage.format("1,2,3"), '1,2,3,6 inches"'
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    with pytest.raises(ValueError, match="ow 701"):
+        read_survey(tmp_path / "a.csv", "land", items="a:b")
+
+
+@pytest.mark.parametrize("name", ["A.XLSX", "a.sav", "a.dta", "a.parquet", "a.rds", "a.tsv.gz"])
+def test_a_damaged_file_is_named(saved, name):
+    path = saved(DATA, name)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(ValueError, match=f"{name} cannot be read as"):
+        read_survey(path, "land")
+
+
+def test_what_unpacks_past_a_limit_is_refused(tmp_path, saved, monkeypatch):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "land", 1
+    book.save(tmp_path / "corner.xlsx")
+    with pytest.raises(ValueError, match="span 17,179,869,184 cells"):
+        read_table(tmp_path / "corner.xlsx")
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 50_000)
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", " " * 60_000)
+    (tmp_path / "a.rds").write_bytes(gzip.compress(b"X\n" + bytes(60_000)))
+    for path in (tmp_path / "a.xlsx", tmp_path / "a.rds"):
+        with pytest.raises(ValueError, match=r"unpacks to.*50,000"):
+            read_table(path)
