@@ -4,11 +4,11 @@ import numpy as np
 
 import netkin
 from benchmarks.peers.measure import Row, best_seconds, check_agreement, run_r
+from benchmarks.peers.networks import real_groups
 from benchmarks.suites.inputs import survey_groups
 from netkin._core.options import as_key
 from netkin.kernels._splits import draw_splits
-
-N_RESAMPLES = 999
+from netkin.networks.permutation import DEFAULT_RESAMPLES
 
 
 def rows():
@@ -35,12 +35,14 @@ def cases():
     yield polychoric("10 items, n = 300", items[:300, :10])
     yield polychoric("25 items, n = 10,000", *survey_groups(25, [10_000], 1))
     yield polychoric("20 items and 1 continuous column, n = 2,500", with_scores(items[:, :21]))
-    groups = survey_groups(21, (1700, 2000), 0)
-    yield permutations("pairwise, 5% missing", "pearson", 0.05, groups, 8)
-    yield permutations("pairwise, 25% missing", "pearson", 0.25, groups, 8)
-    yield permutations("Spearman", "spearman", 0, groups, 8)
-    yield permutations("Spearman, pairwise, 5% missing", "spearman", 0.05, groups, 2)
-    yield permutations("polychoric", "polychoric", 0, groups, 1)
+    for name, groups in real_groups():
+        answered = [group.dropna(how="all").to_numpy(float) for group in groups]
+        yield permutations(f"pairwise, {name}", "pearson", answered, 8)
+    yield simulated("pairwise, 5% missing", "pearson", 0.05, 8)
+    yield simulated("pairwise, 25% missing", "pearson", 0.25, 8)
+    yield simulated("Spearman", "spearman", 0, 8)
+    yield simulated("Spearman, pairwise, 5% missing", "spearman", 0.05, 2)
+    yield simulated("polychoric", "polychoric", 0, 1)
 
 
 def with_scores(items):
@@ -56,9 +58,14 @@ def polychoric(data, table):
     return f"Polychoric matrix: {data}", job, run(), best_seconds(run, budget=0.2)[0]
 
 
-def permutations(data, method, gaps, groups, peer_items):
-    rng = np.random.default_rng(0)
-    x, y = (np.where(rng.random(each.shape) < gaps, np.nan, each) for each in groups)
+def simulated(data, method, gaps, peer_items):
+    rng, groups = np.random.default_rng(0), survey_groups(21, (1700, 2000), 0)
+    groups = [np.where(rng.random(each.shape) < gaps, np.nan, each) for each in groups]
+    return permutations(f"{data}, 21 items, n = 1,700 and 2,000", method, groups, peer_items)
+
+
+def permutations(data, method, groups, peer_items):
+    x, y = sorted(groups, key=len)
     options = {"correlation": method, "missing": "pairwise", "rng": 0, "workers": 1}
 
     # The default null is timed. Raw rows, which R can permute too, check the results.
@@ -67,8 +74,5 @@ def permutations(data, method, gaps, groups, peer_items):
     splits = np.empty((peer_items, len(x) + len(y)), np.uint32)
     draw_splits(as_key(0), 0, len(x), False, splits)
     job = {"rows": np.concatenate([x, y]), "method": method, "splits": splits[:, : len(x)]}
-    (seconds,) = best_seconds(
-        lambda: netkin.compare(x, y, n_resamples=N_RESAMPLES, **options), budget=0
-    )
-    work = f"One permutation, 21 items, n = 1,700 and 2,000: {data}"
-    return work, job, ours, seconds / N_RESAMPLES
+    (seconds,) = best_seconds(lambda: netkin.compare(x, y, **options), budget=0)
+    return f"One permutation: {data}", job, ours, seconds / DEFAULT_RESAMPLES

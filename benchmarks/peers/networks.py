@@ -11,7 +11,8 @@ import netkin
 from benchmarks.peers.measure import Row, best_seconds, check_agreement, run_r, two_thread_gain
 from benchmarks.suites.inputs import random_networks, sample_correlations, survey_groups
 from netkin.kernels._splits import draw_splits
-from netkin.networks.resampling import group_scores
+from netkin.networks.permutation import DEFAULT_RESAMPLES
+from netkin.networks.scores import group_scores
 
 PEER_ITEMS = 32  # qgraph is timed on this many of a row's matrices or permutations.
 
@@ -22,12 +23,8 @@ def rows():
     )
     yield permutations("simulated, 25 items, n = 300 and 500", *survey_groups(25, (300, 500), 0))
     yield permutations("simulated, 21 items, n = 20,000 each", *survey_groups(21, (20_000,) * 2, 0))
-    if "NETKIN_REFERENCE" in os.environ:
-        data = Path(os.environ["NETKIN_REFERENCE"], "survey", "data")
-        ess = pd.read_csv(data / "ess9_values.csv", index_col="cntry").dropna()
-        yield permutations("European Social Survey, 21 items", ess.loc["DE"], ess.loc["BE"])
-        bfi = pd.read_csv(data / "bfi.csv", index_col="gender").iloc[:, :25].dropna()
-        yield permutations("bfi, 25 items", bfi.loc[1], bfi.loc[2])
+    for name, groups in real_groups():
+        yield permutations(name, *(group.dropna() for group in groups))
     for kind in ("sparse", "dense", "survey"):
         for p in (10, 25):
             yield glasso(f"stack, {kind}, p = {p}", kind, 2048, p, 1000, 100)
@@ -48,6 +45,16 @@ def rows():
     yield one_pair(a[0], b[0])
 
 
+def real_groups():
+    """Names and pairs of groups with their gaps, if the data are at hand."""
+    if "NETKIN_REFERENCE" in os.environ:
+        data = Path(os.environ["NETKIN_REFERENCE"], "survey", "data")
+        ess = pd.read_csv(data / "ess9_values.csv", index_col="cntry")
+        yield "European Social Survey, 21 items", (ess.loc["DE"], ess.loc["BE"])
+        bfi = pd.read_csv(data / "bfi.csv", index_col="gender").iloc[:, :25]
+        yield "bfi, 25 items", (bfi.loc[1], bfi.loc[2])
+
+
 def qgraph_row(work, target, job, ours, seconds, gain):
     answer = run_r("qgraph.R", "qgraph", job)
     if answer is None:
@@ -58,7 +65,7 @@ def qgraph_row(work, target, job, ours, seconds, gain):
 
 def permutations(data, x, y):
     def run(workers):
-        return netkin.compare(x, y, n_resamples=1999, rng=0, workers=workers)
+        return netkin.compare(x, y, rng=0, workers=workers)
 
     # The default null is timed. Plain permutations, which R can repeat, check the results.
     plain = netkin.compare(x, y, n_resamples=PEER_ITEMS, null="permutation", rng=0)
@@ -69,7 +76,7 @@ def permutations(data, x, y):
     draw_splits(key, 0, len(groups[0]), False, splits)
     job = {"rows": pooled, "splits": splits[:, : len(groups[0])], "rounds": 1}
     ours = np.transpose([test.null_distribution for test in plain.tests.values()])
-    seconds = best_seconds(lambda: run(1))[0] / 1999
+    seconds = best_seconds(lambda: run(1))[0] / DEFAULT_RESAMPLES
     return qgraph_row(f"One permutation: {data}", 100, job, ours, seconds, two_thread_gain(run))
 
 

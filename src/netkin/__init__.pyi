@@ -8,22 +8,30 @@ from . import simulate as simulate
 from . import studies as studies
 from ._core.errors import ConvergenceWarning as ConvergenceWarning
 from ._core.errors import NetkinWarning as NetkinWarning
+from ._core.pvalues import PermutationTest as PermutationTest
+from .networks.bootstrap import EdgeIntervals as EdgeIntervals
 from .networks.bootstrap import bootstrap_edges as bootstrap_edges
+from .networks.clusters import Clusters as Clusters
 from .networks.comparison import Comparison as Comparison
 from .networks.comparison import compare as compare
 from .networks.corrected import CorrectedSimilarity as CorrectedSimilarity
 from .networks.corrected import corrected_similarity as corrected_similarity
 from .networks.correlations import correlation as correlation
-from .networks.estimation import Network as Network
+from .networks.differences import EdgeTests as EdgeTests
+from .networks.differences import NodeTests as NodeTests
 from .networks.estimation import estimate as estimate
 from .networks.glasso import GlassoResult as GlassoResult
 from .networks.glasso import ebic_glasso as ebic_glasso
+from .networks.group_results import GroupComparison as GroupComparison
+from .networks.group_results import GroupingSummary as GroupingSummary
+from .networks.group_results import GroupPair as GroupPair
 from .networks.groups import compare_groups as compare_groups
+from .networks.network import Network as Network
 from .networks.pairs import distance as distance
 from .networks.pairs import edge_correlation as edge_correlation
 from .networks.pairs import similarity as similarity
 from .networks.pairwise import pairwise_similarity as pairwise_similarity
 from .networks.partial import partial_correlation as partial_correlation
-from .networks.permutation import PermutationTest as PermutationTest
+from .networks.study import Method as Method
 
 __version__: str

@@ -78,6 +78,7 @@ def test_resamples_that_are_not_positive_definite_are_counted():
     with pytest.raises(ValueError, match="leaves too few for intervals"):
         netkin.bootstrap_edges(y[:140], **options)
 
+    x = skewed_items(130, 0)
     with pytest.warns(netkin.ConvergenceWarning):
         result = netkin.compare(x, y, **options)
     assert (pvalues(result) >= (result.n_failed + 1) / 100).all()

@@ -12,7 +12,7 @@ import netkin
 from benchmarks.suites.inputs import normal_rows, population, survey_groups
 from netkin._core.options import as_key
 from netkin.networks.design import checked_groups
-from netkin.networks.estimation import Estimator
+from netkin.networks.estimator import Estimator
 from netkin.networks.resampling import Resampler
 
 ITEMS = list("abcde")

@@ -43,7 +43,11 @@ def sweep_scores(
                 two, state = next_below(state, stock)
                 uniform, exponential = load(variates[0, one:], 0), load(variates[1, two:], 0)
                 reach = sqrt(deviation * deviation + exponential * spread * spread * 2.0)
-                mean, low, high = load(scores[j], v) - deviation, load(lows[j], v), load(highs[j], v)
+                mean, low, high = (
+                    load(scores[j], v) - deviation,
+                    load(lows[j], v),
+                    load(highs[j], v),
+                )
                 start, end = maximum(mean - reach, low), minimum(mean + reach, high)
                 store(scores[j], v, maximum(minimum(start + uniform * (end - start), high), low))
 

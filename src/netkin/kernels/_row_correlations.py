@@ -23,7 +23,8 @@ _COUNT, _SUM, _SQUARES = range(3)
 def row_correlations(
     values: Vectors,
     answers: Vectors,
-    has_gaps: bool,
+    starts: Integers,
+    gaps: NDArray[np.uint32],
     rows: NDArray[np.uint32],
     corrs: Floats,
     stop: Flags,
@@ -31,13 +32,13 @@ def row_correlations(
     """Fill `corrs[k]` from the rows `rows[k]`; NaN where a pair has no correlation.
 
     `values` holds p roughly centred columns, one of ones, then padding. `answers` holds the
-    columns before any rescaling by group, and tells which are constant.
+    columns before any rescaling by group, and tells which are constant. Column j has its gaps
+    in the rows `gaps[starts[j]:starts[j + 1]]`.
     """
-    (n, width), p = values.shape, corrs.shape[1]
+    (n, width), p, has_gaps = values.shape, corrs.shape[1], len(gaps) > 0
     sums = np.empty((len(rows), width, width), values.dtype)
     lost = np.zeros((p, 3, width), values.dtype)
     varies = np.empty(p, np.bool_)
-    starts, gaps = _gap_rows(values[: n if has_gaps else 0], p)
     times, chosen = np.zeros(n, np.uint32), np.empty(n + 1, np.uint32)
     filled = _zeros_for_gaps(values) if has_gaps else values
     sum_products(filled, rows, 0, rows.shape[1], p + 1, sums, stop)
@@ -54,25 +55,6 @@ def row_correlations(
         for j in range(p):
             varies[j] = not all_equal(answers, rows[k], j)
         _correlate(sums[k], lost, rows.shape[1], varies, rounding, corrs[k])
-
-
-@allocator
-def _gap_rows(values: Vectors, p: int) -> tuple[Integers, NDArray[np.uint32]]:
-    """Column j has its gaps in the rows `gaps[starts[j]:starts[j + 1]]`."""
-    starts, ends = np.zeros(p + 1, np.int64), np.zeros(p, np.int64)
-    for row in range(len(values)):
-        for j in range(p):
-            ends[j] += values[row, j] != values[row, j]
-    for j in range(p):
-        starts[j + 1] = starts[j] + ends[j]
-        ends[j] = starts[j]
-    gaps = np.empty(starts[p], np.uint32)
-    for row in range(len(values)):
-        for j in range(p):
-            if values[row, j] != values[row, j]:
-                gaps[ends[j]] = row
-                ends[j] += 1
-    return starts, gaps
 
 
 @allocator

@@ -5,8 +5,8 @@ from typing import Any
 
 from netkin.kernels._types import Floats
 from netkin.networks.design import checked_groups
-from netkin.networks.estimator import Estimator as Estimator
-from netkin.networks.network import Network as Network
+from netkin.networks.estimator import Estimator
+from netkin.networks.network import Network
 
 
 def estimate(

@@ -122,7 +122,7 @@ class Estimator:
         """The network of usable rows."""
         n: float = len(sample.values)
         if self.missing == "pairwise" and np.isnan(sample.values).any():
-            n = float(pair_shares(sample.values).sum())
+            n = float(pair_shares(np.isnan(sample.values)).sum())
         about = (sample.columns, n, sample.n_dropped, self.model)
         if self.model == "custom":
             return Network(self.settings.fit(sample), *about)
@@ -178,7 +178,7 @@ class Estimator:
         corrs[undefined] = 0.0
         n: Any = rows.shape[1]
         if table.has_gaps:
-            n = np.maximum(pair_shares(table.values[:, :p]).take(rows).sum(axis=1), 2.0)
+            n = np.maximum(table.gaps.pair_shares.take(rows).sum(axis=1), 2.0)
         check = table.has_gaps or self.correlation == "polychoric" or len(table.n_levels) > p
         weights, status = self.fit_resampled(partial_out(corrs, p), n, stop, check)
         return Refits(weights, status != 0, np.asarray(undefined[:, :p, :p].any(axis=(1, 2))))

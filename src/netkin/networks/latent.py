@@ -20,7 +20,7 @@ from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.networks.repair import as_correlation
 from netkin.networks.scores import cumulative_shares, find_levels
-from netkin.networks.tables import Table, new_values, padded
+from netkin.networks.tables import Table, find_gaps, new_values, padded
 
 BLOCK = 32  # So many replicates in a row share one imputation.
 _FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS = 3, 8
@@ -85,9 +85,12 @@ class LatentRows:
             self._sources.append(padded(source.T, dtype))
 
         gaps, self._patterns = _gap_patterns(table, bounds, weights, rng)
-        self._gaps = np.zeros((len(gaps), self._sources[0].shape[1]), dtype)
-        self._gaps[:, : gaps.shape[1]][gaps] = np.nan
-        self._has_gaps = [bool(gaps.any(axis=1)[each].any()) for each in self._patterns]
+        self._holes = np.zeros((len(gaps), self._sources[0].shape[1]), dtype)
+        self._holes[:, : gaps.shape[1]][gaps] = np.nan
+        is_gap = np.isnan(self._holes[:, : len(table.n_levels)])
+        self._gaps = [
+            find_gaps(is_gap.take(each, axis=0), table.n_variables) for each in self._patterns
+        ]
         self._n_levels, self._n_variables = table.n_levels, table.n_variables
         self._kept: dict[tuple[int, int], Vectors] = {}
 
@@ -98,10 +101,10 @@ class LatentRows:
         if values is None:
             values = new_values(len(source), len(self._n_levels), source.dtype)
             answers, patterns = self._answers[group], self._patterns[group]
-            recode(source, self._discrete, answers, patterns, self._gaps, values)
+            recode(source, self._discrete, answers, patterns, self._holes, values)
             if (len(self._kept) + 1) * values.nbytes <= _KEPT_BYTES:
                 self._kept[group, imputation] = values
-        return Table(values, values, self._n_levels, self._n_variables, self._has_gaps[group])
+        return Table(values, values, self._n_levels, self._n_variables, self._gaps[group])
 
 
 def _margin(column: Floats, weights: Floats | None) -> _Margin:

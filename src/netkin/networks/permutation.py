@@ -11,7 +11,6 @@ from netkin._core.arrays import for_kernel
 from netkin._core.limits import MAX_RESAMPLES
 from netkin._core.options import as_count, as_number
 from netkin._core.parallel import run_chunks
-from netkin._core.pvalues import PermutationTest as PermutationTest
 from netkin._core.pvalues import is_extreme, pvalues_from_counts
 from netkin.kernels._frobenius import paired_distances
 from netkin.kernels._types import Flags, Floats

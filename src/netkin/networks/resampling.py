@@ -15,7 +15,6 @@ from netkin.networks.estimator import Estimator, Refits
 from netkin.networks.ising_null import ThresholdSplits
 from netkin.networks.latent import BLOCK, LatentRows
 from netkin.networks.pooling import discrete_variables, pool_raw, pool_scores, stratum_weights
-from netkin.networks.scores import group_scores as group_scores
 from netkin.networks.tables import Rows, Table
 
 ROW_NUMBERS = 2**22  # Held at a time.

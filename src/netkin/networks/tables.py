@@ -18,6 +18,14 @@ from netkin.networks.scores import level_codes
 Rows = NDArray[np.uint32]  # One choice of row numbers per replicate.
 
 
+class Gaps(NamedTuple):
+    """Where a table's gaps are: column j's in `rows[starts[j]:starts[j + 1]]`."""
+
+    starts: Integers
+    rows: Rows
+    pair_shares: Floats  # by row; empty if there are no gaps
+
+
 class Table(NamedTuple):
     """Variables, then covariates, then a column of ones and padding; NaN marks a gap."""
 
@@ -25,7 +33,22 @@ class Table(NamedTuple):
     answers: Vectors  # equal wherever the answers were, whatever their group's scale
     n_levels: Integers  # by column: its number of codes 0, 1 and so on, or 0 if it holds numbers
     n_variables: int
-    has_gaps: bool
+    gaps: Gaps
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether any answer is missing."""
+        return len(self.gaps.rows) > 0
+
+
+def find_gaps(is_gap: Flags, n_variables: int) -> Gaps:
+    """Index the gaps once, for all the choices of rows that follow."""
+    n, n_columns = is_gap.shape
+    if not is_gap.any():
+        return Gaps(np.zeros(n_columns + 1, np.int64), np.empty(0, np.uint32), np.empty(0))
+    found = np.flatnonzero(is_gap.T)
+    starts = np.searchsorted(found, n * np.arange(n_columns + 1))
+    return Gaps(starts, (found % n).astype(np.uint32), pair_shares(is_gap[:, :n_variables]))
 
 
 def new_values(n: int, n_columns: int, dtype: Any) -> Vectors:
@@ -54,7 +77,7 @@ def new_table(
     for j in np.flatnonzero(coded & (n_levels == 0)):
         values[:, j], n_levels[j] = level_codes(columns[:, j])
     answers = values if answers is None else answers
-    return Table(values, answers, n_levels, n_variables, bool(np.isnan(columns).any()))
+    return Table(values, answers, n_levels, n_variables, find_gaps(np.isnan(columns), n_variables))
 
 
 def is_ordinal(values: Floats) -> Flags:
@@ -66,7 +89,8 @@ def correlate_rows(table: Table, method: str, rows: Rows, stop: Flags) -> Floats
     """One correlation matrix for each choice of rows, with NaN where a pair has none."""
     corrs = np.empty((len(rows), len(table.n_levels), len(table.n_levels)))
     if method == "pearson":
-        row_correlations(table.values, table.answers, table.has_gaps, rows, corrs, stop)
+        gaps = table.gaps
+        row_correlations(table.values, table.answers, gaps.starts, gaps.rows, rows, corrs, stop)
     elif method == "polychoric":
         mixed_correlations(table.values, table.n_levels, rows, corrs, stop)
     elif table.has_gaps:
@@ -87,13 +111,13 @@ def seconds_to_correlate(table: Table, method: str, n: int) -> float:
     return 2e-11 * n * p**2
 
 
-def pair_shares(values: Vectors) -> Floats:
+def pair_shares(is_gap: Flags) -> Floats:
     """The share of pairs of columns that each row answers.
 
     Summed over rows this is bootnet's n for pairwise deletion: the mean, over pairs, of the
     rows that have both.
     """
-    p = values.shape[1]
-    answered = (values == values).view(np.uint8) @ np.ones(p, np.float32)
-    shares: Floats = answered * (answered - np.float64(1.0)) / (p * (p - 1))
+    p = is_gap.shape[1]
+    answered = p - np.count_nonzero(is_gap, axis=1)
+    shares: Floats = answered * (answered - 1.0) / (p * (p - 1))
     return shares
