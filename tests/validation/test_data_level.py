@@ -1,0 +1,141 @@
+"""Rejection rates for each kind of data and design. With `-s` this prints docs/data.md's table.
+
+NETKIN_DATA_SETS sets the data sets in a row, and turns on all rows.
+"""
+
+import os
+import zlib
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from naive_correlations import with_gaps
+from scipy.stats import binom
+
+from benchmarks.suites.inputs import as_correlation, factor_model, normal_rows, ring_model
+from netkin._core.options import as_key
+from netkin.networks.design import checked_groups
+from netkin.networks.estimator import Estimator
+from netkin.networks.latent import BLOCK
+from netkin.networks.permutation import Null, extremes, statistics
+from netkin.networks.resampling import Resampler
+
+FULL = "NETKIN_DATA_SETS" in os.environ
+DATA_SETS = int(os.environ.get("NETKIN_DATA_SETS", 100))
+RING = as_correlation(ring_model(10, 0.25))
+FACTOR = factor_model(10, np.linspace(0.55, 0.8, 10))
+LIKERT, BINARY = [-1.2, -0.4, 0.4, 1.2], [0.0]
+
+
+@dataclass
+class Variant:
+    """Groups with one latent network; the first one's scores are `shift` higher."""
+
+    sizes: tuple = (300, 900)
+    population: np.ndarray = field(default_factory=lambda: FACTOR)
+    cuts: list | None = field(default_factory=lambda: LIKERT)
+    shift: float = 1.0
+    gaps: tuple = (0, 0)
+    tails: float | None = None  # The degrees of freedom of t-distributed scores.
+    design: str | None = None
+    change: float = 0.0  # Of the first group's first correlation; the null is then false.
+    options: dict = field(default_factory=dict)
+
+    def groups(self, rng):
+        tables, p = [], len(self.population)
+        person = normal_rows(self.population, self.sizes[0], rng)
+        for group, (n, gaps) in enumerate(zip(self.sizes, self.gaps, strict=True)):
+            population = self.population.copy()
+            population[[0, 1], [1, 0]] += self.change * (group == 0)
+            z, aside = normal_rows(population, n, rng), {}
+            if self.design == "id":
+                z, aside = 0.8 * person + 0.6 * z, {"id": np.arange(n)}
+            if self.tails:
+                z *= np.sqrt((self.tails - 2) / rng.chisquare(self.tails, (n, 1)))
+            if self.design == "strata":  # Two sites that differ in level, in other mixes.
+                site = rng.random(n) < (0.1, 0.5)[group]
+                z, aside = z + np.outer(site, np.linspace(0, 1.5, p)), {"strata": site}
+            if self.design == "covariates":
+                age, site = rng.normal(group, size=n), rng.integers(8, size=n)
+                z = z + 0.3 * age[:, None] + 0.1 * site[:, None] - 0.5
+                aside = {"age": age, "site": pd.Categorical(site)}
+            z += self.shift * (group == 0)
+            rows = z if self.cuts is None else np.digitize(z, self.cuts)
+            tables.append(pd.DataFrame(with_gaps(rows, gaps, rng)).assign(**aside))
+        return tables, ({self.design: list(aside)} if self.design else {})
+
+
+SPEARMAN, POLYCHORIC = {"correlation": "spearman"}, {"correlation": "polychoric", "repair": True}
+VARIANTS = {
+    "Likert, equal thresholds": Variant(shift=0),
+    "Likert": Variant(),
+    "Likert, ring": Variant(population=RING),
+    "Likert, n = 2,000 each": Variant((2000, 2000)),
+    "Likert, shift of 2": Variant(shift=2),
+    "Likert, heavy tails": Variant(tails=6),
+    "Likert, Spearman": Variant(options=SPEARMAN),
+    "Likert, polychoric": Variant(options=POLYCHORIC),
+    "binary": Variant(cuts=BINARY),
+    "binary, polychoric": Variant(cuts=BINARY, options=POLYCHORIC),
+    "Likert, gaps": Variant(gaps=(0.2, 0.02)),
+    "Likert, paired": Variant((400, 400), design="id"),
+    "Likert, strata": Variant(design="strata"),
+    "Likert, covariates": Variant(design="covariates"),
+    "continuous, Spearman": Variant(cuts=None, options=SPEARMAN),
+    "continuous, gaps": Variant(cuts=None, gaps=(0.2, 0.02)),
+    "continuous, paired": Variant((400, 400), cuts=None, design="id"),
+    "continuous, strata": Variant(cuts=None, design="strata"),
+    "continuous, covariates": Variant(cuts=None, design="covariates"),
+}
+
+
+def rejection_rates(name, data_sets, null="auto", change=0.0):
+    """The shares of M, S and sF tests with p <= 0.05, from 39 resamples each."""
+    variant = replace(VARIANTS[name], change=change)
+    rng = np.random.default_rng(zlib.crc32(name.encode()))
+    estimator, rejected = Estimator.checked(missing="pairwise", **variant.options), np.zeros(3)
+    for _ in range(data_sets):
+        tables, design = variant.groups(rng)
+        groups = checked_groups(tables, "xy", estimator, null=null, **design)
+        observed = statistics(
+            *(estimator.fit(each).weights[None] for each in groups.samples), False
+        )
+        resampler, flag = Resampler(groups, estimator, as_key(rng)), np.zeros(1, bool)
+        # From several blocks, so that they use several imputations, as a full run does.
+        draws = [resampler.draw(BLOCK * k, BLOCK * k + 13, flag) for k in (0, 3, 7)]
+        values = statistics(*np.concatenate([each.weights for each in draws], axis=1), False)
+        values[:, np.concatenate([each.failed for each in draws])] = np.nan
+        rejected += extremes(observed[:, 0], Null(values)).sum(axis=1) <= 1
+    rates = rejected / data_sets
+    print(f"\n{name}, {null}, {change=}, {data_sets}: M, S, sF = {rates.round(3)}")
+    return rates
+
+
+def most_by_chance(data_sets):
+    return binom.isf(0.001, data_sets, 0.05) / data_sets
+
+
+QUICK = ["Likert, shift of 2", "binary", "Likert, gaps"]
+
+
+@pytest.mark.parametrize("name", VARIANTS if FULL else QUICK)
+def test_the_default_holds_its_level(name):
+    assert rejection_rates(name, DATA_SETS).max() <= most_by_chance(DATA_SETS)
+
+
+@pytest.mark.parametrize(
+    "name", ["Likert", "Likert, n = 2,000 each", *QUICK] if FULL else QUICK[:1]
+)
+def test_plain_permutation_does_not(name):
+    data_sets = max(DATA_SETS // 3, 100)
+    assert rejection_rates(name, data_sets, "permutation").max() > most_by_chance(data_sets)
+
+
+def test_the_latent_null_costs_little_power():
+    data_sets = max(DATA_SETS // 3, 100)
+    latent, plain = (
+        rejection_rates("Likert, equal thresholds", data_sets, null, change=0.2)[0]
+        for null in ("latent", "permutation")
+    )
+    assert latent > plain - 0.1 > 0.2
