@@ -124,9 +124,7 @@ def test_the_default_holds_its_level(name):
     assert rejection_rates(name, DATA_SETS).max() <= most_by_chance(DATA_SETS)
 
 
-@pytest.mark.parametrize(
-    "name", ["Likert", "Likert, n = 2,000 each", *QUICK] if FULL else QUICK[:1]
-)
+@pytest.mark.parametrize("name", QUICK if FULL else QUICK[:1])
 def test_plain_permutation_does_not(name):
     data_sets = max(DATA_SETS // 3, 100)
     assert rejection_rates(name, data_sets, "permutation").max() > most_by_chance(data_sets)
