@@ -6,11 +6,6 @@ import time
 from netkin import grid
 
 
-def one_second(level, rng):
-    time.sleep(1.0)  # Not work, so that all but the runner's share of the time is known.
-    return {"x": rng.random()}
-
-
 def one_draw(level, rng):
     return {"x": rng.random()}
 
@@ -34,6 +29,11 @@ class Overhead:
 
     def track_added_to_tasks_of_a_second(self, engine, seconds=3):
         """Starting the workers counts too, so longer runs come out lower."""
+
+        def one_second(level, rng):  # Local, since workers cannot import asv's suites.
+            time.sleep(1.0)  # Not work, so that all but the runner's share of the time is known.
+            return {"x": rng.random()}
+
         workers = 1 if engine == "inline" else 2
         began = time.perf_counter()
         stored(one_second, workers, seconds, workers=workers, processes=engine == "processes")
