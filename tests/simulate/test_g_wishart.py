@@ -139,6 +139,11 @@ def test_calibration_holds_for_other_seeds(p, density):
     assert np.median(np.abs(networks).max(axis=(1, 2))) == pytest.approx(0.35, rel=0.025)
 
 
+def test_the_coarser_calibration_of_large_networks():
+    networks = simulate.random_networks(40, 0.3, size=100, rng=1)
+    assert np.sqrt(np.mean(networks[networks != 0] ** 2)) == pytest.approx(0.15, rel=0.025)
+
+
 def test_a_draw_depends_on_its_position_alone():
     many = simulate.random_networks(12, 0.4, df=5, size=400, rng=7, workers=3)
     few = simulate.random_networks(12, 0.4, df=5, size=150, rng=7, workers=1)

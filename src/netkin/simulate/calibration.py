@@ -2,15 +2,28 @@
 
 import functools
 import math
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from netkin._core.options import as_number
 from netkin.simulate.wishart import LOWEST_DF, RandomNetworks, as_graph_law
 
-_EDGES = 200_000  # Drawn for each step of the search, within these numbers of networks:
-_FEWEST, _MOST = {"edge_sd": 2, "strongest_edge": 48}, 8_000
-_STEPS, _CLOSE, _NEAR = 12, 0.003, 0.02
+_FEWEST, _MOST = {"edge_sd": 2, "strongest_edge": 48}, 8_000  # Networks a step.
+_STEPS, _NEAR = 12, 0.02
+_MOST_CHEAP_NODES = 30
+
+
+class _Effort(NamedTuple):
+    edges: int  # Drawn for each step of the search.
+    close: float  # The relative miss at which it stops.
+    sampler: dict[str, Any]  # Changes to the `Wishart` law's effort.
+
+
+_FINE = _Effort(200_000, 0.003, {})
+# Large networks need the Gibbs sampler, whose cost grows with the cube of their size.
+_COARSE = _Effort(15_000, 0.008, {"tries": 5, "sweeps": 5})
 
 
 def calibrate_df(
@@ -23,7 +36,7 @@ def calibrate_df(
     """The `df` at which `random_networks` has edges of a given size. Give one of the sizes.
 
     It is found by simulation with a fixed seed, so it is always the same, and it is remembered.
-    The size is met to about 1%.
+    The size is met to about 1%, or 2% above 30 nodes.
 
     Parameters
     ----------
@@ -69,19 +82,21 @@ def choose_df(
 def _search(p: int, density: float, name: str, target: float) -> float:
     """Newton's method, on the rule that an edge's variance is about 1 / (df + offset)."""
     offset, n_edges = 1.0 + density * (p - 2), max(density * p * (p - 1) / 2, 1.0)
-    count = min(max(round(_EDGES / n_edges), _FEWEST[name]), _MOST)
+    effort = _FINE if p <= _MOST_CHEAP_NODES else _COARSE
+    count = min(max(round(effort.edges / n_edges), _FEWEST[name]), _MOST)
     in_sds = 1.0 if name == "edge_sd" else math.sqrt(2.0 * math.log(n_edges + 0.3))
     df, misses = max((in_sds / target) ** 2 - offset, LOWEST_DF), {}
     for _ in range(_STEPS):
         df = round(df, 2)  # The last digits of a sum differ between processors.
         source = RandomNetworks.checked(p, density, df, np.random.default_rng(0))
+        source = replace(source, law=source.law._replace(**effort.sampler))
         networks = source.first(count, workers=1).reshape(count, -1)
         if name == "edge_sd":
             found = math.sqrt(np.vdot(networks, networks) / np.count_nonzero(networks))
         else:
             found = float(np.median(np.abs(networks).max(axis=1)))
         misses[df] = abs(found / target - 1.0)
-        if misses[df] < _CLOSE or (df == LOWEST_DF and found < target):
+        if misses[df] < effort.close or (df == LOWEST_DF and found < target):
             break
         df = max((df + offset) * (found / target) ** 2 - offset, LOWEST_DF)
     best = min(misses, key=misses.__getitem__)

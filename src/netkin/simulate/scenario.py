@@ -115,7 +115,7 @@ def _answers(estimator: Estimator, is_pilot: bool, levels: int | None, threshold
 def _one_network(stack: Stack, answers: str) -> Floats:
     if stack.shape:
         raise ValueError(f"{stack.name} must be one network, not a stack {stack.array.shape}.")
-    network = undirected(stack, 0, 1)[0].copy()
+    network: Floats = undirected(stack, 0, 1)[0].copy()
     np.fill_diagonal(network, 0.0)
     if answers != "0/1" and not _has_population(network):
         raise not_a_population(stack, 0)
