@@ -30,7 +30,8 @@ def methods(tmp_path, monkeypatch):
     monkeypatch.setattr(running, "write_folder", lambda _, text, __: found.append(text))
 
     def run(command):
-        assert main([*command.split(), "--seed", "0", "--out", "out"]) == 0
+        seed = [] if command.startswith("similarity") else ["--seed", "0"]
+        assert main([*command.split(), *seed, "--out", "out"]) == 0
         return found.pop()
 
     return run
@@ -80,6 +81,7 @@ CASES = {
         "density 0.3|paired differences|changes of sign",
         "areas|Welch",
     ),
+    "similarity a.txt b.txt --spearman": ("2 undirected networks of 4|Spearman|no test", "Pearson"),
     f"power a.txt b.txt --n 50 80 --levels 5 --gamma 0 {POWER}": (
         "2 studies|50 and 80 rows a group|5-point Likert|gamma = 0;|19 resamples",
         "pilot|scaled",

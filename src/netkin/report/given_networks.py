@@ -34,7 +34,8 @@ def given_networks(
         axes = plot.similarity_heatmap(matrix, labels=networks.labels)
         pictures.append(Picture("similarity", "sF of every pair of networks.", axes))
     if count <= _MOST_DRAWN and p <= _MOST_NODES_DRAWN:
-        shown: dict[str, Any] = {"labels": networks.labels, "nodes": networks.nodes}
+        nodes = networks.nodes or range(1, p + 1)
+        shown: dict[str, Any] = {"labels": networks.labels, "nodes": nodes}
         about = "The networks, on one layout and one edge scale."
         pictures.append(Picture("networks", about, plot.networks(networks.weights, **shown)))
         if count == 2:

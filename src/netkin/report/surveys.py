@@ -15,7 +15,7 @@ from netkin.networks.summary import TEST_TITLES
 from netkin.report import survey_methods
 from netkin.report.content import Picture, Report, Table, in_words
 
-_NETWORKS_A_FIGURE = 6
+_NETWORKS_A_FIGURE = 4  # More would not fit on a page.
 _MOST_DRAWN = 60  # Groups whose own networks are drawn.
 _MOST_WITH_INTERVALS = 6
 _EDGES = "Solid blue edges are positive, dashed orange ones negative, and wider ones stronger."
@@ -39,6 +39,17 @@ def two_groups(result: Comparison, settings: Mapping[str, Any]) -> Report:
         plot.null_distribution(test, ax=ax, label=TEST_TITLES[name])
     pictures = [
         *_networks(result),
+        *(_differences(result) if result.edges.difference.any() else []),
+        Picture("tests", "Each statistic beside its values if the networks were equal.", nulls),
+        *_intervals(result),
+    ]
+    methods = survey_methods.two_groups(result, settings)
+    return Report(f"The networks of {in_words(result.labels)}", methods, tables, pictures)
+
+
+def _differences(result: Comparison) -> list[Picture]:
+    first, second = result.labels
+    return [
         Picture(
             "difference",
             f"The difference network, on the same layout. Solid blue edges are higher in {first}, "
@@ -51,11 +62,7 @@ def two_groups(result: Comparison, settings: Mapping[str, Any]) -> Report:
             "Whether a few edges differ much, or many a little.",
             plot.edge_differences(result, kind="histogram"),
         ),
-        Picture("tests", "Each statistic beside its values if the networks were equal.", nulls),
-        *_intervals(result),
     ]
-    methods = survey_methods.two_groups(result, settings)
-    return Report(f"The networks of {in_words(result.labels)}", methods, tables, pictures)
 
 
 def many_groups(
