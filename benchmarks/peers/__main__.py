@@ -27,6 +27,7 @@ AREAS = (
     "ergm",
     "connectomes",
     "simulation",
+    "untuned",
 )
 HEADER = (
     "| Work | Peer | Peer's time | netkin's | Ratio | Target | Two threads |\n"
