@@ -93,3 +93,19 @@ def test_bad_data_are_refused_with_the_cause(data, message):
 def test_unknown_options_are_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         netkin.estimate(ROWS, **options)
+
+
+@pytest.mark.parametrize("convert", [np.asarray, np.asfortranarray, np.float32, pd.DataFrame])
+@pytest.mark.parametrize("offset", [0, 1e4])
+def test_pearson_over_many_blocks_of_sorted_rows(convert, offset):
+    rows = np.random.default_rng(0).lognormal(size=(25_601, 4)).cumsum(axis=1)
+    data = convert(rows[rows[:, 0].argsort()] + offset)
+    assert_allclose(netkin.correlation(data), np.corrcoef(np.asarray(data, float).T), atol=1e-12)
+
+
+@pytest.mark.parametrize(("value", "message"), [(0.1, "constant"), (np.inf, "infinite")])
+def test_correlation_refuses_a_bad_column(value, message):
+    rows = np.random.default_rng(0).normal(size=(50, 3))
+    rows[:, 1] = value
+    with pytest.raises(ValueError, match=message):
+        netkin.correlation(rows)

@@ -186,3 +186,20 @@ def test_limits_refuse_before_allocating():
     huge = np.broadcast_to(0.0, (10**6, 10**6))
     with pytest.raises(ValueError, match="1,000,000 nodes; the limit"):
         netkin.similarity(huge, huge)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int16])
+def test_a_long_stack_in_fortran_order(dtype):
+    a, b = np.random.default_rng(0).integers(2, 9, size=(2, 30_011, 9, 9)).astype(dtype)
+    for measure in MEASURES[:3]:
+        assert_array_equal(measure(np.asfortranarray(a), b), measure(a, b))
+    one, other = np.asfortranarray(a[0]), np.asfortranarray(b[0])
+    assert_allclose(netkin.distance(one, other), netkin.distance(a[0], other), rtol=1e-14)
+
+
+def test_ranks_of_an_undirected_against_a_directed_network_with_ties():
+    a = random_networks(4, 7, 0).round(1) * 1e-20
+    b = random_networks(4, 7, 1, directed=True).round(1) * 1e-20
+    between = ~np.eye(7, dtype=bool)
+    expected = [spearmanr(x[between], y[between])[0] for x, y in zip(a, b, strict=True)]
+    assert_allclose(netkin.edge_correlation(a, b, method="spearman"), expected, rtol=1e-12)

@@ -46,12 +46,15 @@ def _is_number_or_none(value: object) -> bool:
 
 def frame_values(frame: Any, name: str) -> tuple[NDArray[Any], Names]:
     """A frame's numbers, with NaN for missing ones, and its column names."""
-    import narwhals.stable.v2 as narwhals
-
-    names = tuple(str(column) for column in frame.columns)
+    names = tuple(map(str, frame.columns))
     repeated = [each for each, count in Counter(names).items() if count > 1]
     if repeated:
         raise ValueError(f"{name} has duplicate column names: {listing(repeated)}. Rename them.")
+    dtypes = set(getattr(frame, "dtypes", ()))
+    if dtypes and all(isinstance(each, np.dtype) and each.kind in "iuf" for each in dtypes):
+        return real_array(frame.to_numpy(), name), names  # Plain pandas: often a mere view.
+    import narwhals.stable.v2 as narwhals
+
     columns, not_numbers = [], []
     for label, series in zip(
         names, narwhals.from_native(frame, eager_only=True).iter_columns(), strict=True

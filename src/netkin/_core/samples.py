@@ -1,14 +1,17 @@
 """Tables of observations: checked, matched by name, and without their incomplete rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from netkin._core.arrays import Names, frame_values, is_frame, order_of, real_array
+from netkin._core.arrays import Names, for_kernel, frame_values, is_frame, order_of, real_array
 from netkin._core.errors import listing
 from netkin._core.limits import MAX_CELLS, MAX_ROWS, MAX_VARIABLES, check_limit
-from netkin.kernels._types import Flags, Floats
+from netkin.kernels._layout import scan_table
+from netkin.kernels._types import Flags, Floats, Integers
 
 _CONSTANT_TO_ROUNDING = 1e-14
 
@@ -31,6 +34,11 @@ class Sample:
         """The answers as given, and then any covariates."""
         return self.values if self.joint is None else self.joint
 
+    @cached_property
+    def scan(self) -> tuple[Floats, Floats, Integers]:
+        """Each column's lowest and highest answer, and each row's number of gaps."""
+        return scan_table(for_kernel(self.values))
+
     def take(self, rows: Any) -> "Sample":
         """Some of the rows."""
         joint = None if self.joint is None else self.joint[rows]
@@ -43,16 +51,16 @@ class Sample:
 
     def is_complete(self) -> Flags:
         """Which rows have no missing value."""
-        return np.asarray(~np.isnan(self.values).any(axis=1))
+        return np.asarray(self.scan[2] == 0)
 
     def is_usable(self, missing: str) -> Flags:
         """Which rows listwise or pairwise deletion keeps."""
         if missing == "listwise":
             return self.is_complete()
-        return np.asarray(~np.isnan(self.values).all(axis=1))
+        return self.scan[2] < self.values.shape[1]
 
 
-def as_sample(data: Any, name: str) -> Sample:
+def as_table(data: Any, name: str) -> tuple[NDArray[Any], Names | None]:
     """Check that `data` is a table of numbers, and no matrix computed from one."""
     columns = None
     if is_frame(data):
@@ -63,14 +71,25 @@ def as_sample(data: Any, name: str) -> Sample:
     else:
         array = real_array(data, name)
         _check_shape(array.shape, name, data)
-    sample = Sample(name, np.ascontiguousarray(array, np.float64), columns)
-    values = sample.values
-    if len(values) == values.shape[1] and np.allclose(values, values.T, equal_nan=True):
+    if len(array) == array.shape[1] and np.allclose(array, array.T, equal_nan=True):
         raise ValueError(_not_raw_data(name, "is square and symmetric"))
-    if np.isinf(values).any():
+    return array, columns
+
+
+def as_sample(data: Any, name: str) -> Sample:
+    """A checked table, in float64 and without infinite values."""
+    return sample_of(*as_table(data, name), name)
+
+
+def sample_of(array: NDArray[Any], columns: Names | None, name: str) -> Sample:
+    """`as_sample` for the result of `as_table`."""
+    sample = Sample(name, np.ascontiguousarray(array, np.float64), columns)
+    low, high, _ = sample.scan
+    infinite = (low == -np.inf) | (high == np.inf)
+    if infinite.any():
         raise ValueError(
-            f"{name} has infinite values in columns "
-            f"{sample.list_columns(np.isinf(values).any(axis=0))}. Mark missing values with NaN."
+            f"{name} has infinite values in columns {sample.list_columns(infinite)}. "
+            "Mark missing values with NaN."
         )
     return sample
 
@@ -121,12 +140,13 @@ def keep_rows(sample: Sample, keep: Flags, fewest: int) -> Sample:
             f"{sample.name} has too few rows: {n:,} complete rows for {p} variables, and at "
             f"least {fewest} are needed.{cause} Use more rows or fewer variables."
         )
-    values = sample.values[keep] if dropped else sample.values
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    if np.isnan(low).any():
+    if dropped or sample.n_dropped:
+        sample = replace(sample, values=sample.values[keep], n_dropped=dropped)
+    low, high, _ = sample.scan
+    if (low > high).any():
         raise ValueError(
             f"{sample.name} has columns without any answer: "
-            f"{sample.list_columns(np.isnan(low))}. Leave them out."
+            f"{sample.list_columns(low > high)}. Leave them out."
         )
     constant = high - low <= _CONSTANT_TO_ROUNDING * np.abs(high)
     if constant.any():
@@ -134,4 +154,4 @@ def keep_rows(sample: Sample, keep: Flags, fewest: int) -> Sample:
             f"{sample.name} has constant columns: {sample.list_columns(constant)}. "
             "They correlate with nothing; leave them out."
         )
-    return replace(sample, values=values, n_dropped=dropped)
+    return sample

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from netkin._core.arrays import Names, for_kernel, frame_values, is_frame, order_of, real_array
 from netkin._core.limits import MAX_NODES, check_limit
 from netkin.kernels._inspection import LARGEST_WEIGHT, inspect_networks
+from netkin.kernels._layout import unweave
 from netkin.kernels._types import Floats, Integers
 
 
@@ -52,6 +53,10 @@ class Stack:
 
     def chunk(self, start: int, stop: int, dtype: Any = np.float64) -> Floats:
         """Consecutive matrices, ready for a kernel."""
+        if self.array.ndim == 3 and self.array.flags.fnc and len(self.array) > 1:
+            matrices = np.empty(self.array[start:stop].shape, dtype)
+            unweave(for_kernel(self.array.T, self.array.dtype), start, matrices)
+            return for_kernel(matrices, dtype)
         if self.array.ndim <= 3 or self.array.flags.c_contiguous:
             return for_kernel(self.array.reshape(-1, self.p, self.p)[start:stop], dtype)
         return for_kernel(self.take(np.arange(start, stop)), dtype)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._jit import kernel, reduction, step
+from netkin.kernels._jit import inlined, kernel, reduction, step
 from netkin.kernels._types import Floats, Integers
 
 _ONE_TO_ROUNDING = 1e-6  # Wide enough for matrices that were once float32.
@@ -21,6 +21,8 @@ def distance(a: NDArray[Any], b: NDArray[Any]) -> float:
     p = len(a)
     if p < 2 or a.shape != (p, p) or b.shape != (p, p):
         raise ValueError("a and b must be square, of the same size, with at least 2 nodes")
+    if a.flags.f_contiguous and b.flags.f_contiguous:  # Transposing both spares two copies.
+        return _distance(a.T.ravel(), b.T.ravel(), p)
     return _distance(a.ravel(), b.ravel(), p)
 
 
@@ -35,11 +37,18 @@ def paired_distances(
     a: NDArray[Any], in_a: Integers, b: NDArray[Any], in_b: Integers, p: int, out: Floats
 ) -> None:
     """Set `out[k]` to dF between rows `a[in_a[k]]` and `b[in_b[k]]`, which are flat networks."""
-    for k in range(len(out)):
-        out[k] = _distance(a[in_a[k]], b[in_b[k]], p)
+    _fill_distances(a, in_a, b, in_b, p, out)
 
 
 @step
+def _fill_distances(
+    a: NDArray[Any], in_a: Integers, b: NDArray[Any], in_b: Integers, p: int, out: Floats
+) -> None:
+    for k in range(len(out)):  # In a step, taking a row counts no reference.
+        out[k] = _distance(a[in_a[k]], b[in_b[k]], p)
+
+
+@inlined
 def diagonal_counts(diagonal: NDArray[Any]) -> bool:
     """All ones, or nothing finite, is how a file marks "no self-loops". The rest is data."""
     all_ones = none_finite = True
@@ -52,7 +61,7 @@ def diagonal_counts(diagonal: NDArray[Any]) -> bool:
     return False
 
 
-@step
+@inlined
 def _distance(a: NDArray[Any], b: NDArray[Any], p: int) -> float:
     a_counts, b_counts = diagonal_counts(a[:: p + 1]), diagonal_counts(b[:: p + 1])
     if a_counts and b_counts:

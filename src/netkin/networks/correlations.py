@@ -6,10 +6,11 @@ import numpy as np
 
 from netkin._core.options import as_choice, as_flag
 from netkin._core.parallel import run_chunks
-from netkin._core.samples import Sample, as_sample, keep_rows
+from netkin._core.samples import Sample, as_table, keep_rows, sample_of
 from netkin.kernels._row_correlations import FEWEST_SHARED_ROWS
 from netkin.kernels._types import Flags, Floats
 from netkin.networks.covariates import partial_out
+from netkin.networks.pearson import pearson, plain_pearson
 from netkin.networks.repair import SMALLEST_EIGENVALUE, as_correlation, nearest_correlation
 from netkin.networks.scores import standardized as standardized
 from netkin.networks.tables import (
@@ -50,9 +51,14 @@ def correlation(
            [0.5, 1. ]])
     """
     check_correlation_options("method", method, missing)
-    repair, sample = as_flag("repair", repair), as_sample(data, "data")
-    keep = sample.is_usable(missing)
-    corr = correlate(keep_rows(sample, keep, fewest=FEWEST_SHARED_ROWS), method)
+    repair, (array, columns) = as_flag("repair", repair), as_table(data, "data")
+    # Checking clean data would take longer than correlating them.
+    is_plain = method == "pearson" and missing == "listwise" and len(array) >= FEWEST_SHARED_ROWS
+    corr = plain_pearson(array) if is_plain else None
+    if corr is None:
+        sample = sample_of(array, columns, "data")
+        keep = sample.is_usable(missing)
+        corr = correlate(keep_rows(sample, keep, fewest=FEWEST_SHARED_ROWS), method)
     if repair and np.linalg.eigvalsh(corr)[0] < SMALLEST_EIGENVALUE:
         return nearest_correlation(corr)
     return corr
@@ -64,18 +70,10 @@ def check_correlation_options(method_name: str, method: str, missing: str) -> No
     as_choice("missing", missing, ("listwise", "pairwise"))
 
 
-def pearson(sample: Sample) -> Floats:
-    """The correlation matrix of complete rows."""
-    scores = standardized(sample.values)
-    corr: Floats = np.clip(scores.T @ scores / len(scores), -1.0, 1.0)
-    np.fill_diagonal(corr, 1.0)
-    return corr
-
-
 def correlate(sample: Sample, method: str) -> Floats:
     """The correlation matrix of usable rows, with any covariates partialled out."""
-    if method == "pearson" and not np.isnan(sample.values).any():
-        return pearson(sample)
+    if method == "pearson" and sample.is_complete().all():
+        return pearson(sample.values)
     (n, p), table = sample.values.shape, own_table(sample, method)
     rows, found = np.arange(n, dtype=np.uint32)[None], []
 

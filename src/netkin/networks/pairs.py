@@ -11,13 +11,13 @@ from netkin._core.arrays import for_kernel
 from netkin._core.errors import warn
 from netkin._core.limits import MAX_NODES, check_result_size
 from netkin._core.options import as_choice
-from netkin._core.parallel import run_chunks
+from netkin._core.parallel import count_workers, run_chunks
 from netkin._core.stacks import Stack, aligned, as_stack, check_weights
 from netkin.kernels import _frobenius
-from netkin.kernels._edge_correlation import EQUAL_TO_ROUNDING, paired_correlations
+from netkin.kernels._edge_correlation import list_edges, paired_correlations, rank_networks
 from netkin.kernels._types import Flags, Floats, Integers
 
-_FLOAT64 = np.dtype(np.float64)
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _SUSPECT = 1e50  # A distance this large, or NaN, sends the weights to be checked.
 
 
@@ -66,9 +66,11 @@ def distance(a: Any, b: Any, *, workers: int | None = None) -> Any:
     0.25
     """
     # One plain pair costs less than checking it would. Anything amiss takes the long way.
-    if type(a) is type(b) is np.ndarray and a.dtype is b.dtype is _FLOAT64 and workers is None:
+    if type(a) is type(b) is np.ndarray and a.dtype is b.dtype and a.dtype in _FLOATS:
         shape = a.shape
         if shape == b.shape and len(shape) == 2 and 1 < shape[0] == shape[1] <= MAX_NODES:
+            if workers is not None:
+                count_workers(workers)
             result = _frobenius.distance(a, b)
             if result < _SUSPECT:
                 return result
@@ -119,13 +121,13 @@ def correlate_edges(a: Stack, b: Stack, ranked: bool, workers: int | None) -> An
     """`edge_correlation` of aligned stacks, without the warning."""
 
     def correlations(first: _Side, second: _Side, out: Floats) -> None:
-        for side in (first, second):
-            side.check()
-            if ranked:
-                side.rank()
-        paired_correlations(first.flat, first.rows, second.flat, second.rows, a.p, out)
+        if ranked:
+            first.rank()
+            second.rank()
+        squares = paired_correlations(first.flat, first.rows, second.flat, second.rows, a.p, out)
+        _check_if_suspect(squares, first, second)
 
-    return _map_pairs(correlations, a, b, workers, cost=50.0 if ranked else 3.0)
+    return _map_pairs(correlations, a, b, workers, cost=15.0 if ranked else 2.0)
 
 
 class _Side:
@@ -150,20 +152,19 @@ class _Side:
         check_weights(self.stack, self.indices, self.networks)
 
     def rank(self) -> None:
-        from scipy.stats import rankdata
-
-        between_nodes = ~np.eye(self.stack.p, dtype=bool)
-        edges = self.networks[:, between_nodes].astype(np.float64)
-        # Rounding must not make ranks: between the two triangles, or among equal weights.
-        largest = np.abs(edges).max(axis=1, keepdims=True, initial=np.finfo(np.float64).tiny)
-        ranks = np.zeros(self.networks.shape)
-        ranks[:, between_nodes] = rankdata(np.rint(edges / largest / EQUAL_TO_ROUNDING), axis=1)
+        self.check()
+        edges, ranks = list_edges(self.networks), np.empty(self.networks.shape)
+        rank_networks(edges, edges.argsort(axis=1), ranks)
         self.networks = for_kernel(ranks)
 
 
 def _distances(a: _Side, b: _Side, out: Floats) -> None:
     _frobenius.paired_distances(a.flat, a.rows, b.flat, b.rows, a.stack.p, out)
-    if not out.max(initial=0.0) < _SUSPECT:  # Checking first would read everything twice.
+    _check_if_suspect(out.max(initial=0.0), a, b)
+
+
+def _check_if_suspect(outcome: float, a: _Side, b: _Side) -> None:
+    if not outcome < _SUSPECT:  # Checking first would read everything twice.
         a.check()
         b.check()
 
