@@ -23,6 +23,7 @@ AREAS = (
     "ising",
     "groups",
     "graphs",
+    "thresholds",
     "motifs",
     "ergm",
     "connectomes",
