@@ -75,7 +75,8 @@ def correlate(sample: Sample, method: str) -> Floats:
     if method == "pearson" and sample.is_complete().all():
         return pearson(sample.values)
     (n, p), table = sample.values.shape, own_table(sample, method)
-    rows, found = np.arange(n, dtype=np.uint32)[None], []
+    rows = np.arange(n, dtype=np.uint32)[None]
+    found: list[Floats] = []
 
     def task(start: int, stop: int, flag: Flags) -> None:
         found.extend(correlate_rows(table, method, rows[start:stop], flag))

@@ -88,7 +88,7 @@ def residuals(values: Floats, covariates: Floats) -> Floats:
     parts = [(np.ones(len(values), np.bool_), np.flatnonzero(whole))]
     parts += [(answered[:, j], np.array([j])) for j in np.flatnonzero(~whole)]
     for rows, columns in parts:
-        cells = np.ix_(rows, columns)
+        cells = np.flatnonzero(rows)[:, None], columns
         given = left[cells] - left[cells][:1]  # Exact, so a large offset costs no digits.
         left[cells] = given - design[rows] @ np.linalg.lstsq(design[rows], given, rcond=1e-9)[0]
     return left

@@ -74,7 +74,7 @@ class LatentRows:
 
         self._sources = []
         count = max(_FEWEST_IMPUTATIONS, min(_IMPUTED_CELLS // columns.size, _MOST_IMPUTATIONS))
-        source = np.array(columns.T, dtype, order="C")
+        source: Vectors = np.array(columns.T, dtype, order="C")
         for scores in _impute(margins, table.n_variables, paired, count, rng):
             for j in np.flatnonzero(~discrete & table.has_gaps):
                 for own, first in zip(margins, bounds, strict=False):
