@@ -29,6 +29,7 @@ AREAS = (
     "connectomes",
     "simulation",
     "untuned",
+    "reading",
 )
 HEADER = (
     "| Work | Peer | Peer's time | netkin's | Ratio | Target | Two threads |\n"

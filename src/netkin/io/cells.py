@@ -61,6 +61,8 @@ def _rows_that_read(frame: Any, marks: list[str]) -> Any:
     """Their positions. Each column is looked at only in the rows that are still in question."""
     rows = np.arange(len(frame))
     for (_, cells), mark in zip(frame.items(), marks, strict=True):
+        if not len(rows):
+            break
         cells = cells if len(rows) == len(frame) else cells.iloc[rows]
         same = cells.str.strip() == mark if is_text(cells) else cells.isna() & (not mark)
         rows = rows[same.to_numpy(bool)]

@@ -8,19 +8,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from netkin._core.errors import import_extra
+from netkin.kernels._delimited import cut_columns
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 2**22
+_PIECE_BYTES = 2**22 + 64  # Not a power of two, or all columns would share their cache lines.
 _COMMA_DECIMAL = re.compile(r"x|[+-]?\d*,\d+([eE][+-]?\d+)?")
 
 
-def separators(text: str) -> list[str]:
+def separators(content: bytes) -> list[str]:
     """All separators, the likeliest first: one that most rows have, and equally often.
 
     A comma is none if it only ever marks decimals.
     """
-    unquoted = re.sub(r'"[^"]*"', "x", text[:_SAMPLE_CHARACTERS])
+    head = "".join(itertools.islice(lines_of(content), 2 * _SAMPLE_ROWS))[:_SAMPLE_CHARACTERS]
+    unquoted = re.sub(r'"[^"]*"', "x", head)
     lines = [line for line in re.split(r"[\r\n]+", unquoted, maxsplit=_SAMPLE_ROWS) if line.strip()]
     # The last rows are the least likely to be titles.
     sample = lines[:_SAMPLE_ROWS][min(len(lines), _SAMPLE_ROWS) // 2 :]
@@ -74,56 +79,41 @@ def split_rows(lines: Iterable[str], separator: str, source: str) -> Iterator[li
 def _swallower(row: list[str], separator: str) -> str | None:
     """The cell that a stray quote made of all rows up to the next quote."""
     a_row = max(len(row) - 1, 1)
-    for cell in row:
+    for cell in (cell for cell in row if "\n" in cell):
         breaks = len(re.findall(r"\n+", cell.strip()))
         if breaks and cell.count(separator) >= a_row * breaks:
             return cell
     return None
 
 
-def regular_columns(
+def cut_quickly(
     content: bytes, separator: str, skipped_lines: int, width: int, positions: list[int]
 ) -> list[Any] | None:
-    """Some columns' strings at Arrow's speed; None unless every row has `width` cells.
+    """Some columns as Arrow strings; None if a row is doubtful, and so needs `split_rows`.
 
-    pandas is no use here: asked for some columns, it lets rows with too many cells pass.
+    Asked for some columns, pandas lets rows with too many cells pass, and Arrow stray quotes.
     """
     arrow = import_extra("pyarrow", "Reading files")
-    arrow_csv = import_extra("pyarrow.csv", "Reading files")
-    ends = itertools.islice(re.finditer(rb"\r\n?|\n", content), skipped_lines - 1, None)
-    start = next((end.end() for end in ends), len(content))
-    has_quotes = content.find(b'"', start) >= 0
-    names = [str(position) for position in positions]
-    try:
-        table = arrow_csv.read_csv(
-            arrow.py_buffer(content)[start:],
-            arrow_csv.ReadOptions(column_names=list(map(str, range(width))), block_size=2**22),
-            arrow_csv.ParseOptions(
-                delimiter=separator, newlines_in_values=has_quotes, ignore_empty_lines=False
-            ),
-            arrow_csv.ConvertOptions(
-                include_columns=names, column_types=dict.fromkeys(names, arrow.string())
-            ),
+    breaks = itertools.islice(re.finditer(rb"\r\n?|\n", content), skipped_lines - 1, None)
+    start = next((each.end() for each in breaks), len(content))
+    text, wanted = np.frombuffer(content, np.uint8), np.array(positions, np.int64)
+    cells = np.empty((len(wanted), _PIECE_BYTES), np.uint8)
+    offsets = np.empty((len(wanted), _PIECE_BYTES // width + 2), np.int32)
+    ends = np.empty(_PIECE_BYTES + 1, np.int32)
+    chunks: list[list[Any]] = [[] for _ in positions]
+    while start < len(text):
+        piece = text[start : start + _PIECE_BYTES]
+        is_last = start + len(piece) == len(text)
+        rows, used = cut_columns(
+            piece, is_last, ord(separator), width, wanted, cells, offsets, ends
         )
-    except arrow.ArrowInvalid:
-        return None
-    if has_quotes and _sound_rows(content, start, separator) != table.num_rows:
-        return None
-    return list(table.columns)
-
-
-def _sound_rows(content: bytes, start: int, separator: str) -> int | None:
-    """Count the rows; None if a stray quote joins some. Only those with an open quote are split."""
-    lines = io.BytesIO(content)
-    lines.seek(start)
-    count = 0
-    for line in lines:
-        count += 1
-        if b'"' in line and line.count(b'"') % 2:
-            rest = map(bytes.decode, itertools.chain([line], lines))
-            try:
-                if _swallower(next(csv.reader(rest, delimiter=separator)), separator):
-                    return None
-            except csv.Error:
-                return None
-    return count
+        if rows <= 0:
+            return None
+        for column, own_cells, own in zip(chunks, cells, offsets[:, : rows + 1], strict=True):
+            buffers = (
+                arrow.py_buffer(own.tobytes()),
+                arrow.py_buffer(own_cells[: own[-1]].tobytes()),
+            )
+            column.append(arrow.StringArray.from_buffers(rows, *buffers))
+        start += used
+    return [arrow.chunked_array(column, arrow.string()) for column in chunks]

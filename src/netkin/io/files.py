@@ -1,6 +1,7 @@
 """A file's name, bytes and text, unpacked within a limit."""
 
 import bz2
+import codecs
 import contextlib
 import gzip
 import lzma
@@ -85,15 +86,19 @@ def check_archive(path: Path, limit: int) -> None:
     check_limit("it unpacks to {} bytes", size, limit, "Save only the data you need.")
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
-    """A file's text."""
+def read_utf8(path: Path, encoding: str | None = None) -> bytes:
+    """A file's text, as UTF-8."""
     if suffix(path) in _UNREAD.split():
         raise ValueError(f"{path}: {suffix(path)} files are not read. Save the data as CSV.")
+    content = read_bytes(path)
+    # Decoding a large file and encoding it again would take longer than all the rest.
+    if encoding is None and _is_utf8(content):
+        return content.removeprefix(codecs.BOM_UTF8)
     # A table of digits looks like no language: left free, the library garbles valid UTF-8.
     decoded = (
         import_extra("charset_normalizer", "Reading files")
         .from_bytes(
-            read_bytes(path),
+            content,
             cp_isolation=[encoding] if encoding else _ENCODINGS,
             threshold=math.inf,
         )
@@ -102,4 +107,14 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     if decoded is None:
         known = encoding or "a known encoding"
         raise ValueError(f"{path} is not a text file in {known}. Save it as UTF-8 CSV.")
-    return str(decoded)
+    return str(decoded).encode()
+
+
+def _is_utf8(content: bytes) -> bool:
+    arrow = import_extra("pyarrow", "Reading files")
+    offsets = arrow.array([0, len(content)], arrow.int32()).buffers()[1]
+    try:
+        arrow.StringArray.from_buffers(1, offsets, arrow.py_buffer(content)).validate(full=True)
+    except arrow.ArrowInvalid:
+        return False
+    return True

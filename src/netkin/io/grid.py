@@ -86,15 +86,16 @@ def _plain_numbers(cells: NDArray[Any]) -> Floats | None:
 
 def text_rows(path: Path) -> list[list[str]]:
     """A text file's rows. A comment is an empty one."""
-    text = unicodedata.normalize("NFC", files.read_text(path))
+    text = unicodedata.normalize("NFC", files.read_utf8(path).decode())
     if "#" in text or "%" in text:
         text = _COMMENT.sub("", text)
-    separator = separators(text)[0]
+    content = text.encode()
+    separator = separators(content)[0]
     # Runs of spaces are counted as the rows come.
     marks = text.count(separator) if separator != " " else 0
     check_limit(f"{path} has {{}} cells", text.count("\n") + marks, files.MAX_CELLS, _SMALLER)
     rows, size = [], 0
-    for row in split_rows(lines_of(text.encode()), separator, str(path)):
+    for row in split_rows(lines_of(content), separator, str(path)):
         size += len(row) or 1
         if size > files.MAX_CELLS:
             check_limit(f"{path} has at least {{}} cells", size, files.MAX_CELLS, _SMALLER)

@@ -19,7 +19,7 @@ _COMMA = re.compile(r"[+-]?\d*,\d+(e[+-]?\d+)?", re.ASCII)
 _INFINITE = re.compile(r"[+-]?inf(inity)?")
 _MAYBE_THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ".,"}
 _TRUTH = {"true": "1", "false": "0"}
-_CELLS_TO_JUDGE = 2_000
+_CELLS_TO_JUDGE = 500
 _USUAL_GAPS = ("", " ", ".", "NA")
 
 Words = Mapping[str, float]  # From a folded answer to its number.
@@ -99,7 +99,7 @@ def _plain_numbers(cells: Any, decimal: str) -> Floats | None:
         values, codes = cells.to_numpy(), None
     if np.isinf(values).any():
         return None
-    numbers: Floats = values if codes is None else values.take(codes)
+    numbers: Floats = values if codes is None else values[codes]
     return numbers
 
 

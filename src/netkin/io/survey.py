@@ -152,9 +152,11 @@ def load_survey(paths: Sequence[Path], selection: Selection) -> Survey:
         found = {label: sorted(set(cells.iloc[at]) - {""}) for label, at in rows.items()}
         regions = one_value_each(found)
     pandas = import_extra("pandas", "Reading files")
+    # Each column is let go as soon as it is shared out, so that no second copy builds up.
+    shared = {name: _take(columns.pop(name), rows) for name in list(columns)}
     frames = {
-        label: pandas.DataFrame({name: each.take(at) for name, each in columns.items()}, copy=False)
-        for label, at in rows.items()
+        label: pandas.DataFrame({name: each[label] for name, each in shared.items()}, copy=False)
+        for label in rows
     }
     left_out = {name: left_out[name] for name in names if name in left_out}
     return Survey(frames, id_name, strata or None, covariates or None, regions, left_out)
@@ -249,6 +251,10 @@ def _read(table: Table, names: list[str], selection: Selection) -> Part:
 def _labels(parts: Sequence[Part], name: str) -> Any:
     pieces = [as_labels(x[name], table.value_labels.get(table.find(name))) for table, x in parts]
     return import_extra("pandas", "Reading files").concat(pieces, ignore_index=True)
+
+
+def _take(column: Any, rows: dict[str, Any]) -> dict[str, Any]:
+    return {label: column.take(at) for label, at in rows.items()}
 
 
 def _shares(parts: Sequence[Part], values: Any) -> list[Any]:

@@ -4,19 +4,20 @@ import csv
 import functools
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from netkin._core.errors import listing, warn
 from netkin.io.cells import Table, text_frame
-from netkin.io.delimited import lines_of, regular_columns, row_reader, separators, split_rows
-from netkin.io.files import read_text, stem, suffix
+from netkin.io.delimited import cut_quickly, lines_of, row_reader, separators, split_rows
+from netkin.io.files import read_utf8, stem, suffix
 from netkin.io.headers import SAMPLE_ROWS, Header, find_header
 from netkin.io.names import find, matches
 from netkin.io.typed_tables import TYPED_READERS
 from netkin.io.workbooks import WORKBOOKS, read_sheets
+
+LARGE_BYTES = 2**21  # A smaller file is not worth a compilation.
 
 
 def open_tables(
@@ -66,21 +67,16 @@ def _sheet_tables(path: Path, known: Sequence[str], typed: Sequence[str]) -> lis
 
 
 def _text_table(path: Path, known: Sequence[str], encoding: str | None) -> Table:
-    text = read_text(path, encoding)
-    content, source = text.encode(), str(path)
-    separator, header = _layout(content, separators(text), known, source)
+    content, source = read_utf8(path, encoding), str(path)
+    separator, header = _layout(content, separators(content), known, source)
     reader = row_reader(lines_of(content), separator)
     for _ in range(header.height):
         next(reader)
     skipped_lines = reader.line_num
-    sample = [row for row in itertools.islice(reader, SAMPLE_ROWS - header.height) if row]
-    width = max(Counter(map(len, sample)).items(), key=lambda each: each[1], default=(0, 0))[0]
-    # Arrow takes neither runs of spaces nor a space before a quote.
-    is_plain = separator != " " and f'{separator} "'.encode() not in content[:1000]
 
     def load(positions: list[int]) -> Any:
-        if is_plain and width == len(header.names):
-            columns = regular_columns(content, separator, skipped_lines, width, positions)
+        if len(content) >= LARGE_BYTES and separator != " ":
+            columns = cut_quickly(content, separator, skipped_lines, len(header.names), positions)
             if columns:
                 first = header.height + 1
                 return text_frame(columns, range(first, first + len(columns[0])))
