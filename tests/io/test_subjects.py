@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 
 from benchmarks.suites.cohorts import noise_networks
@@ -83,12 +84,27 @@ def test_a_stack_without_ids_goes_by_the_rows(tmp_path):
     arguments = [tmp_path / "all.npy"], Roles(tmp_path / "people.csv", "group"), Reading()
     TABLE.to_csv(tmp_path / "people.csv")
     assert read_subjects(*arguments).groups == list("baabab")
+    TABLE.Group.to_csv(tmp_path / "people.csv", index=False)
+    assert read_subjects(*arguments).groups == list("baabab")
     TABLE[1:].to_csv(tmp_path / "people.csv")
     with pytest.raises(ValueError, match="5 rows for 6 networks"):
         read_subjects(*arguments)
     np.save(tmp_path / "late.npy", STACK[0])
     with pytest.raises(ValueError, match="has an id, unlike matrix 1 of"):
         read_subjects([tmp_path], *arguments[1:])
+
+
+def test_the_table_may_be_a_sheet_or_from_spss(tmp_path):
+    np.savez(tmp_path / "all.npz", z=STACK, subjects=NUMBERS)
+    TABLE[::-1].to_excel(tmp_path / "people.xlsx", startrow=2)
+    coded = TABLE.assign(Group=TABLE.Group.map({"a": 2, "b": 1}))[::-1]
+    labels = {"Group": {2: "a", 1: "b"}, "age": {999: "unknown"}}
+    pyreadstat.write_sav(coded, tmp_path / "people.sav", variable_value_labels=labels)
+    for name, groups in (("people.xlsx", None), ("people.sav", ["2", "b"])):
+        roles = Roles(tmp_path / name, "group", groups, covariates=["age"])
+        found = read_subjects([tmp_path / "all.npz"], roles, Reading())
+        assert (found.groups, found.labels) == (list("baabab"), ["a", "b"])
+        assert list(found.covariates["age"]) == list(TABLE.age)
 
 
 def test_two_folders_are_two_groups_and_pair_by_id(tmp_path):

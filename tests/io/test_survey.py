@@ -206,3 +206,21 @@ def test_honest_scales_pass(draw):
     rng = np.random.default_rng(0)
     answers = np.hstack([draw(rng, (600, 2)), rng.integers(1, 6, (600, 2))])
     refuse_missing_codes(dict(zip("abcd", answers.T.astype(float), strict=True)), {})
+
+
+@pytest.mark.parametrize("n", [100, 600, 5000])
+def test_the_thin_tail_of_a_count_is_seldom_taken_for_codes(n):
+    rng, refused = np.random.default_rng(1), 0
+    for _ in range(50):
+        for counts in (rng.poisson(rng.uniform(1, 3), (6, n)), rng.geometric(0.5, (6, n)) - 1):
+            try:
+                refuse_missing_codes(dict(zip("abcdef", counts.astype(float), strict=True)), {})
+            except ValueError:
+                refused += 1
+    assert refused <= 2
+
+
+def test_one_code_beyond_a_gap():
+    answers = np.append(np.arange(200) % 5 + 1.0, 9)
+    with pytest.raises(ValueError, match=r"\(9\) are in 'a'"):
+        refuse_missing_codes({"a": answers}, {})

@@ -32,10 +32,10 @@ def find_header(sample: Rows, known: Sequence[str]) -> Header | None:
     body = list(filled)[len(filled) // 2 :]
     usual = statistics.median_high(filled[k] for k in body)
     longest = max(len(rows[k]) for k in body)
-    if longest < 2:
-        return None
-    spanning = [k for k, count in filled.items() if count > max(1, usual / 2)]
     wanted = set(map(fold, known))
+    if longest < 2:  # One column is a table only if it is asked for.
+        return next((Header(rows[k], k + 1) for k in filled if fold(rows[k][0]) in wanted), None)
+    spanning = [k for k, count in filled.items() if count > max(1, usual / 2)]
     named = [k for k in spanning[:20] if wanted & set(map(fold, rows[k])) and _differ(rows[k])]
     candidates = named or _rows_above_data(rows, spanning, [filled[k] >= usual for k in spanning])
     if not candidates:

@@ -30,7 +30,6 @@ _NO_ANSWER = re.compile(
     r"|prefer not to (say|answer)",
     re.IGNORECASE,
 )
-_BEFORE_A_GAP = 15  # After so many equal answers, a true tail does not skip a value.
 
 
 def named_as_no_answer(names: Sequence[str]) -> dict[str, str]:
@@ -161,17 +160,30 @@ def _single_digit_codes(counts: dict[str, Integers]) -> dict[str, list[int]]:
             if name not in found and each[max(edge, 7) :].any()
             if each[edge:].sum() < 0.1 * each.sum()
         }
-        pooled = sum(thin.values(), np.zeros(10))
-        beyond = pooled[edge + 1 :].sum()
-        last = np.trim_zeros(pooled[:edge])[-1] if thin else 0
-        levels_off = beyond >= 3 and last * beyond > 4 * (pooled[edge] + 1) ** 2
-        # What the tail would hold if it went on fading as before.
-        expected = pooled[6] * min(1.0, pooled[6] / (pooled[5] + 1))
-        if levels_off or (edge == 7 and expected >= 40 and pooled[7] < expected / 12):
+        if thin and _is_cliff(sum(thin.values(), np.zeros(10)), edge):
             for name, each in thin.items():
                 found[name] = [code for code in range(max(edge, 7), 10) if each[code]]
     for name, each in counts.items():
-        top = max(np.flatnonzero(each[:8]), default=0)
-        if np.count_nonzero(each[:8]) > 1 and each[top] >= _BEFORE_A_GAP and not each[top + 1]:
-            found.setdefault(name, [code for code in (8, 9) if each[code]])
+        answers = np.flatnonzero(each[:8])
+        if len(answers) > 1 and each[8:].any() and not each[(top := answers[-1]) + 1]:
+            is_far = top <= 4 and each[top] >= 8
+            if is_far or _continued(each, top + 1) >= (20 if each[top + 2] else 10):
+                found.setdefault(name, [code for code in (8, 9) if each[code]])
     return found
+
+
+def _is_cliff(counts: Floats, edge: int) -> bool:
+    """Whether the counts drop at `edge` by more than a tail does, allowing for chance."""
+    at, beyond, expected = counts[edge], counts[edge + 1 :].sum(), _continued(counts, edge)
+    # A tail that halves at each step has twice the square of `at` here.
+    around = np.trim_zeros(counts[:edge])[-1] * beyond * (beyond >= 3)
+    return bool(
+        around > 4 * (at + 2 * np.sqrt(at) + 3) ** 2
+        or (around > 4 * (at + 1) ** 2 and expected >= 20 and at < expected / 5)
+        or (edge == 7 and expected >= 40 and at < expected / 12)
+    )
+
+
+def _continued(counts: Floats | Integers, value: int) -> float:
+    """How often a value would occur if the counts went on fading as before."""
+    return float(counts[value - 1] * min(1.0, counts[value - 1] / (counts[value - 2] + 1)))
