@@ -160,7 +160,7 @@ def _single_digit_codes(counts: dict[str, Integers]) -> dict[str, list[int]]:
             if name not in found and each[max(edge, 7) :].any()
             if each[edge:].sum() < 0.1 * each.sum()
         }
-        if thin and _is_cliff(sum(thin.values(), np.zeros(10)), edge):
+        if thin and _is_cliff(np.sum(list(thin.values()), axis=0), edge):
             for name, each in thin.items():
                 found[name] = [code for code in range(max(edge, 7), 10) if each[code]]
     for name, each in counts.items():
@@ -172,7 +172,7 @@ def _single_digit_codes(counts: dict[str, Integers]) -> dict[str, list[int]]:
     return found
 
 
-def _is_cliff(counts: Floats, edge: int) -> bool:
+def _is_cliff(counts: Integers, edge: int) -> bool:
     """Whether the counts drop at `edge` by more than a tail does, allowing for chance."""
     at, beyond, expected = counts[edge], counts[edge + 1 :].sum(), _continued(counts, edge)
     # A tail that halves at each step has twice the square of `at` here.
@@ -184,6 +184,6 @@ def _is_cliff(counts: Floats, edge: int) -> bool:
     )
 
 
-def _continued(counts: Floats | Integers, value: int) -> float:
+def _continued(counts: Integers, value: int) -> float:
     """How often a value would occur if the counts went on fading as before."""
     return float(counts[value - 1] * min(1.0, counts[value - 1] / (counts[value - 2] + 1)))
