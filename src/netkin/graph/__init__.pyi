@@ -25,6 +25,8 @@ from .distances import costa_similarity as costa_similarity
 from .distances import covariance as covariance
 from .distances import covariance_range as covariance_range
 from .distances import hamming as hamming
+from .draws import TooSparseError as TooSparseError
+from .entries import Entries as Entries
 from .linear_model import Effect as Effect
 from .models import barabasi_albert as barabasi_albert
 from .models import erdos_renyi as erdos_renyi
@@ -33,6 +35,7 @@ from .models import watts_strogatz as watts_strogatz
 from .motif_tests import MotifTest as MotifTest
 from .motif_tests import motif_test as motif_test
 from .nbs import Cluster as Cluster
+from .nbs import ClusterRule as ClusterRule
 from .nbs import NetworkBasedStatistic as NetworkBasedStatistic
 from .nbs import network_based_statistic as network_based_statistic
 from .normalization import Normalized as Normalized
@@ -62,6 +65,7 @@ from .surrogates import Rewired as Rewired
 from .surrogates import latticize as latticize
 from .surrogates import rewire as rewire
 from .surrogates import shuffle as shuffle
+from .sweep import Sweep as Sweep
 from .theory import Expression as Expression
 from .theory import ModelExpressions as ModelExpressions
 from .theory import model_expressions as model_expressions
