@@ -9,6 +9,7 @@ MAX_CELLS = 500_000_000  # Rows times variables: 4 GB.
 MAX_RESULT = 2**31  # Numbers in one result: 16 GiB.
 MAX_RESAMPLES = 100_000_000
 MAX_PENALTIES = 10_000
+MAX_WORKERS = 10_000  # Each is a thread or a process.
 
 
 def check_limit(what: str, size: int, limit: int, way_out: str) -> None:

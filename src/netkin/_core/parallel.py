@@ -14,6 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from netkin._core.errors import import_extra
+from netkin._core.limits import MAX_WORKERS
 from netkin._core.options import as_count, as_flag
 from netkin.kernels._types import Flags
 
@@ -32,7 +33,7 @@ _outer = threading.local()  # In a pool's thread, `stop` is the flag of its job.
 def count_workers(workers: int | None) -> int:
     """Check `workers`; None means the CPUs that this process may use."""
     if workers is not None:
-        return as_count("workers", workers, 1)
+        return as_count("workers", workers, 1, MAX_WORKERS)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -40,7 +41,7 @@ def count_workers(workers: int | None) -> int:
 
 def runs_inline(seconds: float, workers: int | None, progress: bool) -> bool:
     """Whether a job is too short for threads to pay."""
-    if workers is not None and not (type(workers) is int and workers > 0):
+    if workers is not None and not (type(workers) is int and 0 < workers <= MAX_WORKERS):
         count_workers(workers)
     return seconds < _INLINE_SECONDS and progress is False
 

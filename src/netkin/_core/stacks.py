@@ -72,6 +72,7 @@ def as_stack(value: Any, name: str) -> Stack:
     """Check the shape of an array, a frame, a fitted result, or a list of those."""
     nodes = None
     if _is_result(value):
+        _check_nodes(name, getattr(value, "n_nodes", 0))  # Before a sparse graph becomes dense.
         array = np.asarray(value) if hasattr(value, "__array__") else value.weights
         nodes = value.nodes
     elif is_frame(value):
@@ -91,8 +92,12 @@ def as_stack(value: Any, name: str) -> Stack:
         )
     if array.shape[-1] < 2:
         raise ValueError(f"{name} must have at least 2 nodes, but has {array.shape[-1]}.")
-    check_limit(name + " has {} nodes", array.shape[-1], MAX_NODES, "Use fewer nodes.")
+    _check_nodes(name, array.shape[-1])
     return Stack(name, array, nodes)
+
+
+def _check_nodes(name: str, n_nodes: int) -> None:
+    check_limit(name + " has {} nodes", n_nodes, MAX_NODES, "Use fewer nodes.")
 
 
 def _is_result(value: object) -> bool:

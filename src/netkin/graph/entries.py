@@ -38,9 +38,9 @@ def as_entries(value: Any, name: str) -> Entries:
                 [as_entries(part, f"{name}[{k}]") for k, part in enumerate(value)], name
             )
     stack = as_stack(value, name)
+    if stack.array.size > MAX_ARCS:
+        check_size(name, stack.p, int(np.count_nonzero(stack.array)))
     present = stack.array != 0
-    if present.size > MAX_ARCS:
-        check_size(name, stack.p, int(np.count_nonzero(present)))
     places = present.ravel().nonzero()[0]
     values = stack.array.take(places) if stack.array.flags.c_contiguous else stack.array[present]
     return Entries(present.shape, places, values.astype(np.float64, copy=False), stack.nodes)

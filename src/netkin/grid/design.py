@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import math
+import operator
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -140,6 +141,8 @@ def _levels(name: str, given: Any) -> list[Level]:
     if isinstance(given, Set | Mapping):
         raise TypeError(f"Give the levels of {name!r} as a list, not a {type(given).__name__}.")
     several = np.iterable(given) and not isinstance(given, str | bytes)
+    stated = operator.length_hint(given) if several else 1  # A long range need not be listed.
+    check_limit(f"The factor {name!r} has {{}} levels", stated, MAX_GRID_CELLS, "Use fewer.")
     found = list(itertools.islice(given, MAX_GRID_CELLS + 1)) if several else [given]
     if not found:
         raise ValueError(f"The factor {name!r} has no levels.")

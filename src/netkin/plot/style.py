@@ -8,7 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from netkin._core.limits import check_limit
 from netkin._core.options import as_count
+
+MAX_AXES = 1_000  # In one figure.
 
 # Okabe and Ito's palette for colour-blind readers, without its yellow, which is faint on paper.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -58,6 +61,8 @@ def panels(
     >>> axes.shape
     (1, 2)
     """
+    count = as_count("rows", rows, 1) * as_count("columns", columns, 1)
+    check_limit("The figure would have {} panels", count, MAX_AXES, "Use several figures.")
     figure = _Figure(figsize=(columns * width, rows * height), layout="constrained")
     axes = figure.subplots(rows, columns, squeeze=False, **sharing)
     for ax in axes.flat:
@@ -77,7 +82,7 @@ def grid(count: int, *, width: float = 3.4, height: float = 2.6) -> Any:
     >>> len(plot.grid(5))
     5
     """
-    columns = grid_columns(as_count("count", count, 1), width)
+    columns = grid_columns(as_count("count", count, 1, MAX_AXES), width)
     axes = panels(math.ceil(count / columns), columns, width=width, height=height)[1].ravel()
     for spare in axes[count:]:
         spare.remove()
