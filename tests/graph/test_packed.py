@@ -83,6 +83,10 @@ def test_rounding_is_not_direction():
     assert graph.Graph(a * (1 + 1e-3 * weights(True))).directed
 
 
+def test_rounding_that_cancels_leaves_no_edge():
+    assert graph.Graph([[0, 1, 1e-20], [1, 0, 1], [-1e-20, 1, 0]]).n_edges == 2
+
+
 @pytest.mark.parametrize("half", [np.triu, np.tril])
 def test_a_triangle_needs_an_answer(half):
     a = weights(False)

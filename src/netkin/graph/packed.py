@@ -178,7 +178,13 @@ class Graph:
 
     def symmetrized(self) -> "Graph":
         """The undirected graph of the adjacency matrix plus its transpose."""
-        return self.with_rows(_packed.add_all(self.rows, self.reversed().rows), False)
+        back = self.reversed()
+        # As in correlations that differ from their mirror images by rounding: no rows to merge.
+        if back.weighted and all(map(np.array_equal, self.rows[:2], back.rows[:2])):
+            sums = self.weights + back.weights
+            if sums.all():
+                return self.with_rows((self.starts, self.targets, sums), False)
+        return self.with_rows(_packed.add_all(self.rows, back.rows), False)
 
     def take(self, flat_indices: NDArray[Any]) -> "Graph":
         """A copy of some graphs, as a stack in the shape of their indices."""
@@ -275,6 +281,7 @@ def as_graph(value: Any, name: str, directed: bool | None = None) -> Graph:
             "diagonal cannot be NaN or infinite; use 0 for an absent edge."
         )
     directed = entries.directed if directed is None else as_flag("directed", directed)
+    del entries  # Larger than the graph, and its memory may be needed next.
     if not directed:
         graph = _with_direction(graph, directed)
     if binary:
@@ -309,6 +316,5 @@ def _with_direction(graph: Graph, directed: bool | None) -> Graph:
             f"{graph.label(triangular.argmax())} is triangular. Pass directed=False if it holds "
             "half of a symmetric matrix, or directed=True if its arcs all run one way."
         )
-    share = np.repeat(np.where(triangular, 1.0, 0.5), graph.arc_counts)
-    graph.weights *= share
+    graph.weights *= np.repeat(np.where(triangular, 1.0, 0.5), graph.arc_counts)
     return graph.symmetrized()
