@@ -180,7 +180,8 @@ class Graph:
         """The undirected graph of the adjacency matrix plus its transpose."""
         back = self.reversed()
         # As in correlations that differ from their mirror images by rounding: no rows to merge.
-        if back.weighted and all(map(np.array_equal, self.rows[:2], back.rows[:2])):
+        same_rows = np.array_equal(self.starts, back.starts)
+        if self.weighted and same_rows and np.array_equal(self.targets, back.targets):
             sums = self.weights + back.weights
             if sums.all():
                 return self.with_rows((self.starts, self.targets, sums), False)
