@@ -193,6 +193,9 @@ def test_a_long_stack_in_fortran_order(dtype):
     a, b = np.random.default_rng(0).integers(2, 9, size=(2, 30_011, 9, 9)).astype(dtype)
     for measure in MEASURES[:3]:
         assert_array_equal(measure(np.asfortranarray(a), b), measure(a, b))
+    a[5].flat[::10] = 1  # A diagonal that does not count.
+    woven = netkin.distance(np.asfortranarray(a), np.asfortranarray(b))
+    assert_allclose(woven, netkin.distance(a, b), rtol=1e-14)
     one, other = np.asfortranarray(a[0]), np.asfortranarray(b[0])
     assert_allclose(netkin.distance(one, other), netkin.distance(a[0], other), rtol=1e-14)
 

@@ -38,6 +38,11 @@ class Stack:
         """The number of matrices."""
         return math.prod(self.shape)
 
+    @property
+    def is_woven(self) -> bool:
+        """Whether each entry of all matrices is stored together, as in Fortran order."""
+        return self.array.ndim == 3 and self.array.flags.fnc and len(self.array) > 1
+
     def label(self, flat_index: int | np.intp) -> str:
         """Name one matrix as the user would index it."""
         return index_label(self.name, self.shape, flat_index)
@@ -53,9 +58,9 @@ class Stack:
 
     def chunk(self, start: int, stop: int, dtype: Any = np.float64) -> Floats:
         """Consecutive matrices, ready for a kernel."""
-        if self.array.ndim == 3 and self.array.flags.fnc and len(self.array) > 1:
+        if self.is_woven:
             matrices = np.empty(self.array[start:stop].shape, dtype)
-            unweave(for_kernel(self.array.T, self.array.dtype), start, matrices)
+            unweave(for_kernel(self.array.T, None), start, matrices)
             return for_kernel(matrices, dtype)
         if self.array.ndim <= 3 or self.array.flags.c_contiguous:
             return for_kernel(self.array.reshape(-1, self.p, self.p)[start:stop], dtype)

@@ -126,11 +126,16 @@ def fill_similarities(
             n_panels = -(-n_columns // LANES64)
             row_panels = rows.packed[row_at // LANES64 :]
             _sum_products(row_panels, n_rows, columns.packed[panel_at:], n_panels, tile)
+            meets_itself = layout != RECTANGLE and column == row
             for r in range(n_rows):
+                if meets_itself:
+                    values[r, r] = -np.inf  # Or its panel would be summed again, as cancelled.
                 for panel in range(n_panels):
                     at = r * _TILE_PANELS + panel
                     squared = _squared(rows, row_at + r, columns, panel_at + panel, load(tile, at))
                     store(tile, at, 1.0 / (1.0 + sqrt(squared * factor)))
+                if meets_itself:
+                    values[r, r] = 1.0
             _write_tile(values, row, n_rows, column, n_columns, layout, width, out)
 
 

@@ -10,6 +10,7 @@ from netkin.kernels._jit import inlined, kernel, reduction, step
 from netkin.kernels._types import Floats, Integers
 
 _ONE_TO_ROUNDING = 1e-6  # Wide enough for matrices that were once float32.
+_PAIRS_AT_A_TIME = 1024  # Their sums stay in the first-level cache.
 
 
 @kernel
@@ -48,6 +49,32 @@ def _fill_distances(
         out[k] = _distance(a[in_a[k]], b[in_b[k]], p)
 
 
+@kernel
+def woven_distances(a: NDArray[Any], b: NDArray[Any], start: int, out: Floats) -> None:
+    """`paired_distances` from `start` on for two Fortran-ordered stacks, given transposed."""
+    p = len(a)
+    for first in range(0, len(out), _PAIRS_AT_A_TIME):
+        totals, at = out[first : first + _PAIRS_AT_A_TIME], start + first
+        totals[:] = 0.0
+        for i in range(p):
+            for j in range(p):
+                if i != j:
+                    _add_squared_differences(a[i, j, at:], b[i, j, at:], totals)
+        _add_diagonals(a.reshape(p * p, -1)[:: p + 1], b.reshape(p * p, -1)[:: p + 1], at, totals)
+
+
+@inlined
+def _add_squared_differences(a: NDArray[Any], b: NDArray[Any], totals: Floats) -> None:
+    for k in range(len(totals)):
+        totals[k] += (np.float64(a[k]) - np.float64(b[k])) ** 2
+
+
+@step
+def _add_diagonals(a: NDArray[Any], b: NDArray[Any], at: int, totals: Floats) -> None:
+    for k in range(len(totals)):
+        totals[k] = _as_distance(totals[k] + _squared_loops(a[:, at + k], b[:, at + k]), len(a))
+
+
 @inlined
 def diagonal_counts(diagonal: NDArray[Any]) -> bool:
     """All ones, or nothing finite, is how a file marks "no self-loops". The rest is data."""
@@ -63,18 +90,29 @@ def diagonal_counts(diagonal: NDArray[Any]) -> bool:
 
 @inlined
 def _distance(a: NDArray[Any], b: NDArray[Any], p: int) -> float:
-    a_counts, b_counts = diagonal_counts(a[:: p + 1]), diagonal_counts(b[:: p + 1])
-    if a_counts and b_counts:
-        total = _squared_difference(a, b)
-    else:
-        total = 0.0
-        for at in range(0, p * p, p + 1):
-            loop_a = np.float64(a[at]) if a_counts else 0.0
-            loop_b = np.float64(b[at]) if b_counts else 0.0
-            total += (loop_a - loop_b) * (loop_a - loop_b)
-            total += _squared_difference(a[at + 1 : at + p + 1], b[at + 1 : at + p + 1])
+    loops_a, loops_b = a[:: p + 1], b[:: p + 1]
+    if diagonal_counts(loops_a) and diagonal_counts(loops_b):
+        return _as_distance(_squared_difference(a, b), p)
+    total = _squared_loops(loops_a, loops_b)
+    for at in range(1, p * p, p + 1):
+        total += _squared_difference(a[at : at + p], b[at : at + p])
+    return _as_distance(total, p)
+
+
+@inlined
+def _squared_loops(a: NDArray[Any], b: NDArray[Any]) -> float:
+    a_counts, b_counts, total = diagonal_counts(a), diagonal_counts(b), 0.0
+    for i in range(len(a)):
+        loop_a = np.float64(a[i]) if a_counts else 0.0
+        loop_b = np.float64(b[i]) if b_counts else 0.0
+        total += (loop_a - loop_b) * (loop_a - loop_b)
+    return total
+
+
+@inlined
+def _as_distance(squares: float, p: int) -> float:
     # An infinite distance would pass for a similarity of 0.
-    return math.sqrt(total * 2.0 / p) if total < math.inf else math.nan
+    return math.sqrt(squares * 2.0 / p) if squares < math.inf else math.nan
 
 
 @reduction

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._frobenius import diagonal_counts
-from netkin.kernels._jit import kernel
+from netkin.kernels._jit import kernel, step
 
 LARGEST_WEIGHT = 1e100  # Sums of squares stay finite.
 
@@ -21,20 +21,35 @@ def inspect_networks(networks: NDArray[Any]) -> tuple[int, bool]:
     """
     p = networks.shape[1]
     negligible = 1e-13 / math.sqrt(p)
-    diagonal = np.empty(p)
     undirected = True
     for index in range(len(networks)):
-        usable = True
-        for i in range(p):
-            diagonal[i] = networks[index, i, i]
-            for j in range(i):
-                below, above = np.float64(networks[index, i, j]), np.float64(networks[index, j, i])
-                usable &= bool(abs(below) + abs(above) <= LARGEST_WEIGHT)
-                undirected &= bool(abs(below - above) <= negligible)
+        entries = networks[index].ravel()
+        diagonal = entries[:: p + 1]
+        too_large = _count_above(entries, LARGEST_WEIGHT)
         if diagonal_counts(diagonal):
-            for i in range(p):
-                usable &= abs(diagonal[i]) <= LARGEST_WEIGHT
-                undirected &= abs(diagonal[i]) <= negligible
-        if not usable:
+            undirected &= _count_above(diagonal, negligible) == 0
+        else:
+            too_large -= _count_above(diagonal, LARGEST_WEIGHT)
+        if too_large:
             return index, False
+        undirected = undirected and _is_symmetric(entries, p, negligible)
     return -1, undirected
+
+
+@step
+def _count_above(values: NDArray[Any], bound: float) -> int:
+    """Count the values that are beyond `bound` or NaN."""
+    count = 0
+    for k in range(len(values)):
+        count += not abs(np.float64(values[k])) <= bound
+    return count
+
+
+@step
+def _is_symmetric(entries: NDArray[Any], p: int, negligible: float) -> bool:
+    symmetric = True
+    for i in range(p):
+        row, column = entries[i * p :], entries[i::p]
+        for j in range(i):
+            symmetric &= bool(abs(np.float64(row[j]) - np.float64(column[j])) <= negligible)
+    return symmetric

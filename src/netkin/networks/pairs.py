@@ -75,7 +75,23 @@ def distance(a: Any, b: Any, *, workers: int | None = None) -> Any:
             if result < _SUSPECT:
                 return result
     first = as_stack(a, "a")
-    return _map_pairs(_distances, first, aligned(as_stack(b, "b"), first), workers)
+    second = aligned(as_stack(b, "b"), first)
+    if first.is_woven and second.is_woven and first.shape == second.shape:
+        results = _woven_distances(first, second, workers)
+        if results.max() < _SUSPECT:
+            return results
+    return _map_pairs(_distances, first, second, workers)
+
+
+def _woven_distances(a: Stack, b: Stack, workers: int | None) -> Floats:
+    """Copying Fortran-ordered stacks into C order would take longer than their distances."""
+    out, entries = np.empty(a.size), [for_kernel(each.array.T, None) for each in (a, b)]
+
+    def task(start: int, stop: int, _: Flags) -> None:
+        _frobenius.woven_distances(entries[0], entries[1], start, out[start:stop])
+
+    run_chunks(task, a.size, seconds_each=5e-10 * a.p**2, multiple=256, workers=workers)
+    return out
 
 
 def edge_correlation(a: Any, b: Any, *, method: str = "pearson", workers: int | None = None) -> Any:
