@@ -7,8 +7,8 @@ from benchmarks.peers.measure import Row, best_seconds, check_agreement, run_r
 from benchmarks.peers.networks import real_groups
 from benchmarks.suites.inputs import survey_groups
 from netkin._core.options import as_key
-from netkin.kernels._splits import draw_splits
-from netkin.networks.permutation import DEFAULT_RESAMPLES
+from netkin.kernels.resampling._splits import draw_splits
+from netkin.networks.nulls.permutation import DEFAULT_RESAMPLES
 
 
 def rows():

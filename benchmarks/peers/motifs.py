@@ -10,7 +10,7 @@ from scipy.spatial.distance import squareform
 from benchmarks.peers.measure import Row, best_seconds, check_agreement, two_thread_gain
 from benchmarks.suites.motifs import connectomes, small_world_arcs
 from netkin import graph
-from netkin.graph.subgraphs import motif_classes
+from netkin.graph.counting.subgraphs import motif_classes
 
 igraph = importlib.import_module("igraph") if importlib.util.find_spec("igraph") else None
 

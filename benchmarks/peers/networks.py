@@ -10,9 +10,9 @@ from scipy.spatial.distance import pdist
 import netkin
 from benchmarks.peers.measure import Row, best_seconds, check_agreement, run_r, two_thread_gain
 from benchmarks.suites.inputs import random_networks, sample_correlations, survey_groups
-from netkin.kernels._splits import draw_splits
-from netkin.networks.permutation import DEFAULT_RESAMPLES
-from netkin.networks.scores import group_scores
+from netkin.kernels.resampling._splits import draw_splits
+from netkin.networks.correlating.scores import group_scores
+from netkin.networks.nulls.permutation import DEFAULT_RESAMPLES
 
 PEER_ITEMS = 32  # qgraph is timed on this many of a row's matrices or permutations.
 

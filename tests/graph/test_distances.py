@@ -4,13 +4,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from graph_reference import load_graph, load_values, needs_reference
 from scipy import sparse
 
+from graph_reference import load_graph, load_values, needs_reference
 from netkin import graph
 from netkin._core.errors import NetkinWarning
-from netkin.graph import overlap
-from netkin.graph.distances import correlation_range, covariance_range
+from netkin.graph.direct import overlap
+from netkin.graph.direct.distances import correlation_range, covariance_range
 
 
 def random_stack(size, n, seed, directed=True, weights="binary", density=0.4):

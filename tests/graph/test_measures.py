@@ -157,10 +157,10 @@ def test_synchronizability_agrees_with_lapack(case):
 
 
 def test_an_unsettled_eigenvalue_is_reported(monkeypatch):
-    monkeypatch.setattr("netkin.graph.spectrum._STEPS_PER_NODE", 0)
+    monkeypatch.setattr("netkin.graph.measures.spectrum._STEPS_PER_NODE", 0)
     ring, exact = nx.cycle_graph(1000), np.sin(np.pi / 1000) ** 2
     assert graph.synchronizability(ring) == pytest.approx(exact, rel=1e-9)
-    monkeypatch.setattr("netkin.graph.spectrum._LARGEST_DENSE", 10)
+    monkeypatch.setattr("netkin.graph.measures.spectrum._LARGEST_DENSE", 10)
     with pytest.warns(netkin.ConvergenceWarning, match="200 steps"):
         assert graph.synchronizability(ring) > exact
 

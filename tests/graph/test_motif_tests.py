@@ -2,10 +2,10 @@ import pickle
 
 import numpy as np
 import pytest
-from graph_reference import load_graph, load_values, needs_reference
 
+from graph_reference import load_graph, load_values, needs_reference
 from netkin import graph
-from netkin.graph.census import TRIAD_NAMES
+from netkin.graph.counting.census import TRIAD_NAMES
 
 
 @pytest.fixture(scope="module")

@@ -3,13 +3,13 @@ import math
 
 import numpy as np
 import pytest
-from graph_reference import load_graph, load_values, needs_reference
 from scipy import sparse
 
+from graph_reference import load_graph, load_values, needs_reference
 from netkin import graph
-from netkin.graph import census, subgraphs
-from netkin.graph.census import TRIAD_NAMES
-from netkin.graph.subgraphs import motif_classes
+from netkin.graph.counting import census, subgraphs
+from netkin.graph.counting.census import TRIAD_NAMES
+from netkin.graph.counting.subgraphs import motif_classes
 
 
 def random_graph(n, density, seed, directed=True, size=()):

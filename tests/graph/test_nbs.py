@@ -11,11 +11,11 @@ from scipy import stats
 import netkin
 from benchmarks.suites.cohorts import noise_networks, symmetric
 from netkin._core.options import as_key
-from netkin.graph.cohort import as_cohort
-from netkin.graph.design import as_design
-from netkin.graph.linear_model import LinearModel, effects
-from netkin.graph.mean_networks import similarity_test
-from netkin.graph.nbs import network_based_statistic as nbs
+from netkin.graph.groups.cohort import as_cohort
+from netkin.graph.groups.design import as_design
+from netkin.graph.groups.linear_model import LinearModel, effects
+from netkin.graph.groups.mean_networks import similarity_test
+from netkin.graph.groups.nbs import network_based_statistic as nbs
 
 N = 9
 UPPER = np.triu_indices(N, 1)

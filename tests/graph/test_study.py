@@ -4,11 +4,11 @@ import igraph
 import numpy as np
 import pandas as pd
 import pytest
-from graph_reference import FOLDER, load_values, needs_reference
 from scipy import stats
 
 import netkin
 from benchmarks.suites.cohorts import functional_networks
+from graph_reference import FOLDER, load_values, needs_reference
 from netkin import graph
 from netkin._core.errors import NetkinWarning
 from netkin.io.network_records import Reading

@@ -13,7 +13,7 @@ from scipy import sparse, stats
 
 from graph_reference import load_mice, load_values, needs_reference
 from netkin import graph
-from netkin.graph.thresholds import threshold_graphs
+from netkin.graph.thresholding.thresholds import threshold_graphs
 
 
 def symmetric(n, seed=0, stack=()):

@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 from scipy.stats import chisquare
 
 from netkin.kernels._random import next_uniform
-from netkin.kernels._splits import draw_splits, draw_with_replacement, draw_within_strata
+from netkin.kernels.resampling._splits import draw_splits, draw_with_replacement, draw_within_strata
 
 KEY = np.random.default_rng(0).integers(2**64, size=4, dtype=np.uint64)
 

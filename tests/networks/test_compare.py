@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import naive
 import netkin
 from benchmarks.suites.inputs import survey_groups
-from netkin.networks import resampling
+from netkin.networks.nulls import resampling
 
 X, Y = survey_groups(7, (260, 150), 0)
 

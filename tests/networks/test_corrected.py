@@ -10,9 +10,9 @@ from scipy import stats
 
 import netkin
 from benchmarks.suites.inputs import survey_groups
-from netkin.networks import influence
-from netkin.networks.distance_interval import Distance, _Law, true_squared_distance
-from netkin.networks.influence import Influence, distance_from_influence
+from netkin.networks.correcting import influence
+from netkin.networks.correcting.distance_interval import Distance, _Law, true_squared_distance
+from netkin.networks.correcting.influence import Influence, distance_from_influence
 
 
 @pytest.fixture(scope="module")

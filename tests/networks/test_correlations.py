@@ -12,7 +12,7 @@ import naive
 import netkin
 from benchmarks.suites.inputs import factor_model, normal_rows, survey_groups
 from netkin.kernels import _normal
-from netkin.networks.repair import nearest_correlation
+from netkin.networks.correlating.repair import nearest_correlation
 
 METHODS = ["pearson", "spearman", "polychoric"]
 COR_AUTO = json.loads((Path(__file__).parents[1] / "fixtures" / "cor_auto.json").read_text())

@@ -11,9 +11,9 @@ import naive
 import netkin
 from benchmarks.suites.inputs import normal_rows, population, survey_groups
 from netkin._core.options import as_key
-from netkin.networks.design import checked_groups
-from netkin.networks.estimator import Estimator
-from netkin.networks.resampling import Resampler
+from netkin.networks.estimating.design import checked_groups
+from netkin.networks.estimating.estimator import Estimator
+from netkin.networks.nulls.resampling import Resampler
 
 ITEMS = list("abcde")
 METHODS = ["pearson", "spearman", "polychoric"]

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import netkin
 from benchmarks.suites.inputs import normal_rows, ring_model, survey_groups
 from netkin._core.pvalues import adjust_pvalues
-from netkin.networks.resampling import Resampler
+from netkin.networks.nulls.resampling import Resampler
 
 CHANGED = np.linalg.inv(ring_model(6, 0.25))
 CHANGED[0, 3] = CHANGED[3, 0] = -0.35

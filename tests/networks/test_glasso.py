@@ -11,8 +11,8 @@ import naive
 import netkin
 from benchmarks.suites.inputs import factor_model, normal_rows, sample_correlations
 from netkin._core.stacks import as_stack
-from netkin.kernels._glasso_fits import GlassoSettings
-from netkin.networks.glasso import fit_stack
+from netkin.kernels.glasso._fits import GlassoSettings
+from netkin.networks.estimating.glasso import fit_stack
 
 KINDS = ["sparse", "dense", "survey", "one factor"]
 

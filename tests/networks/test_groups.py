@@ -13,8 +13,8 @@ import naive
 import netkin
 from benchmarks.suites.inputs import survey_groups
 from netkin._core.pvalues import adjust_pvalues
-from netkin.networks.groups import overall_similarity
-from netkin.networks.permutation import choose_resamples, sequential_pvalue
+from netkin.networks.comparing.groups import overall_similarity
+from netkin.networks.nulls.permutation import choose_resamples, sequential_pvalue
 
 ROWS = dict(zip("abcde", survey_groups(6, (400, 300, 350, 500, 250), 0), strict=True))
 for label in "de":

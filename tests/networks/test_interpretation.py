@@ -1,7 +1,7 @@
 import pytest
 
-from netkin.networks.corrected import CorrectedSimilarity
-from netkin.networks.interpretation import interpret, nearest_scenarios
+from netkin.networks.correcting.corrected import CorrectedSimilarity
+from netkin.networks.correcting.interpretation import interpret, nearest_scenarios
 
 
 def reading(**changes):

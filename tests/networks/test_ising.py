@@ -16,9 +16,9 @@ import netkin
 from benchmarks.suites.binary_inputs import ising_population, ising_rows
 from netkin._core.options import as_key
 from netkin._core.samples import as_sample
-from netkin.kernels._tilted_splits import draw_tilted_splits
-from netkin.networks.ising import IsingSettings, fit_ising, fit_ising_rows
-from netkin.networks.ising_null import ThresholdSplits
+from netkin.kernels.resampling._tilted_splits import draw_tilted_splits
+from netkin.networks.estimating.ising import IsingSettings, fit_ising, fit_ising_rows
+from netkin.networks.nulls.ising_null import ThresholdSplits
 
 GO = np.zeros(1, bool)
 needs_reference = pytest.mark.skipif("NETKIN_REFERENCE" not in os.environ, reason="no reference")

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 import naive
 import netkin
 from netkin._core.pvalues import resampled_pvalues
-from netkin.networks import resampling
+from netkin.networks.nulls import resampling
 
 SURVEY = Path(os.environ.get("NETKIN_REFERENCE", "missing"), "survey")
 pytestmark = pytest.mark.skipif(

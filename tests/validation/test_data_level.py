@@ -15,11 +15,11 @@ from scipy.stats import binom
 
 from benchmarks.suites.inputs import as_correlation, factor_model, normal_rows, ring_model
 from netkin._core.options import as_key
-from netkin.networks.design import checked_groups
-from netkin.networks.estimator import Estimator
-from netkin.networks.latent import BLOCK
-from netkin.networks.permutation import Null, extremes, statistics
-from netkin.networks.resampling import Resampler
+from netkin.networks.estimating.design import checked_groups
+from netkin.networks.estimating.estimator import Estimator
+from netkin.networks.nulls.latent import BLOCK
+from netkin.networks.nulls.permutation import Null, extremes, statistics
+from netkin.networks.nulls.resampling import Resampler
 
 FULL = "NETKIN_DATA_SETS" in os.environ
 DATA_SETS = int(os.environ.get("NETKIN_DATA_SETS", 100))

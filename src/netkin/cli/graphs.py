@@ -3,9 +3,9 @@
 from argparse import Namespace
 
 from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
-from netkin.graph.comparison import compare
 from netkin.graph.packed import Graph
-from netkin.graph.thresholds import threshold_graphs
+from netkin.graph.sizes.comparison import compare
+from netkin.graph.thresholding.thresholds import threshold_graphs
 from netkin.io.files import stems
 from netkin.io.matrices import read_graph
 from netkin.io.network_records import Reading

@@ -11,11 +11,11 @@ from netkin._core.text import wrap
 from netkin.cli import demo_survey, survey_json
 from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
 from netkin.io.survey import Selection, Survey, load_survey
-from netkin.kernels._glasso_path import fit_paths
 from netkin.kernels._jit import is_compiled
-from netkin.networks import group_summary, summary
-from netkin.networks.comparison import compare
-from netkin.networks.groups import compare_groups
+from netkin.kernels.glasso._path import fit_paths
+from netkin.networks.comparing import group_summary, summary
+from netkin.networks.comparing.comparison import compare
+from netkin.networks.comparing.groups import compare_groups
 from netkin.report import surveys
 
 _FEWEST_ROWS = 3

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from netkin.networks.comparison import Comparison
-from netkin.networks.group_results import GroupComparison
-from netkin.networks.study import PairEffects
+from netkin.networks.comparing.comparison import Comparison
+from netkin.networks.comparing.group_results import GroupComparison
+from netkin.networks.comparing.study import PairEffects
 
 
 def two_groups(result: Comparison, settings: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from netkin._core.errors import listing, warn
 from netkin.io.cells import ValueLabels, as_text
 from netkin.io.names import fold, suggestion, tidy_label
 from netkin.io.numbers import MISSING_WORDS
-from netkin.networks.splitting import check_group_count, in_order
+from netkin.networks.comparing.splitting import check_group_count, in_order
 
 
 def choose_groups(labels: Any, by: str, typed: Sequence[str] | None) -> list[str]:

@@ -19,7 +19,7 @@ from netkin.io.screening import blank_missing_codes, named_as_no_answer, refuse_
 from netkin.io.tables import known_names, only_table, open_tables
 from netkin.io.variables import Part, as_numbers, read_variables
 from netkin.io.words import Answers
-from netkin.networks.splitting import check_group_count, one_value_each
+from netkin.networks.comparing.splitting import check_group_count, one_value_each
 
 _SUMMARIES = ("total", "totals", "sum", "mean", "average")
 

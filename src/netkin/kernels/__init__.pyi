@@ -1,7 +1,5 @@
 from ._frobenius import distance as distance
 from ._frobenius import similarity as similarity
-from ._glasso import ebic_glasso as ebic_glasso
-from ._glasso_fits import GlassoFits as GlassoFits
 from ._partial_correlation import partial_correlation as partial_correlation
 from ._status import DIAGONAL_NOT_POSITIVE as DIAGONAL_NOT_POSITIVE
 from ._status import NOT_CONVERGED as NOT_CONVERGED
@@ -9,6 +7,8 @@ from ._status import NOT_FINITE as NOT_FINITE
 from ._status import NOT_POSITIVE_DEFINITE as NOT_POSITIVE_DEFINITE
 from ._status import NOT_SYMMETRIC as NOT_SYMMETRIC
 from ._status import OK as OK
+from .glasso._fits import GlassoFits as GlassoFits
+from .glasso._public import ebic_glasso as ebic_glasso
 from .graph._public import Graphs as Graphs
 from .graph._public import clustering as clustering
 from .graph._public import pack_graphs as pack_graphs

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import re
+import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -39,6 +40,17 @@ def _fingerprint(file: Path) -> str:
     return hashlib.sha256(b"".join(_read(source)[0] for source in reached)).hexdigest()[:16]
 
 
+class _CacheFile(IndexDataCacheFile):
+    """Gives each piece of compiled code a file name of its own.
+
+    Numba numbers them, and writes the index first. So an interrupted save, or two processes that
+    compile one kernel for different types, could pair an index entry with the wrong code.
+    """
+
+    def _data_name(self, number: int) -> str:
+        return str(self._data_name_pattern.format(number=secrets.randbits(64)))
+
+
 def _disk_cache(function: Callable[..., Any]) -> Any:
     """Make a cache that a change to any file behind the function invalidates.
 
@@ -49,11 +61,8 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
     cache: Any = FunctionCache(function)
     if not isinstance(cache._cache_file, IndexDataCacheFile):
         raise TypeError("Numba's cache has an unknown layout")
-    # The hash is in the file names too: Numba writes the index before the code, so an
-    # interrupted save could otherwise pair a new index with old code.
-    cache._cache_file = IndexDataCacheFile(
-        cache.cache_path, f"{cache._impl.filename_base}-{fingerprint}", fingerprint
-    )
+    name = f"{cache._impl.filename_base}-{fingerprint}"
+    cache._cache_file = _CacheFile(cache.cache_path, name, fingerprint)
     return cache
 
 

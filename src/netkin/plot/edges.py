@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from netkin._core.options import as_choice, as_count
-from netkin.networks.bootstrap import EdgeIntervals
-from netkin.networks.comparison import Comparison
-from netkin.networks.permutation import TIE_TOLERANCE, reaches
+from netkin.networks.comparing.comparison import Comparison
+from netkin.networks.nulls.bootstrap import EdgeIntervals
+from netkin.networks.nulls.permutation import TIE_TOLERANCE, reaches
 from netkin.plot.inputs import check_kind
 from netkin.plot.style import BLUE, GREY, INK, NORMAL, ORANGE, PALE, one_axes
 from netkin.plot.text import add_legend, literal, minus, set_ticks, told_apart, width_of

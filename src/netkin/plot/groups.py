@@ -12,7 +12,7 @@ from netkin._core.arrays import Names, is_frame, real_array
 from netkin._core.options import as_choice, as_flag, as_number
 from netkin._core.stacks import as_stack
 from netkin.kernels._types import Flags, Floats
-from netkin.networks.group_results import GroupComparison
+from netkin.networks.comparing.group_results import GroupComparison
 from netkin.plot.inputs import as_names, check_kind
 from netkin.plot.nodes import Nodes
 from netkin.plot.placing import positions

@@ -9,8 +9,8 @@ from matplotlib.lines import Line2D
 
 from netkin._core.options import as_choice, as_number
 from netkin._core.pvalues import pvalue_text
-from netkin.graph.comparison import GraphComparison
-from netkin.graph.study import GroupStudy
+from netkin.graph.groups.study import GroupStudy
+from netkin.graph.sizes.comparison import GraphComparison
 from netkin.kernels._types import Floats
 from netkin.plot.inputs import check_kind
 from netkin.plot.style import NORMAL, SMALL, many_axes, one_axes, series

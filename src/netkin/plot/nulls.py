@@ -10,10 +10,10 @@ from matplotlib.patches import Patch
 from netkin._core.options import as_count, as_number
 from netkin._core.pvalues import pvalue_text
 from netkin.ergm.goodness import GoodnessOfFit, Panel
-from netkin.graph.baseline import BaselineDifference
-from netkin.graph.motif_tests import MotifTest
-from netkin.graph.nbs import NetworkBasedStatistic
-from netkin.networks.permutation import reaches
+from netkin.graph.counting.motif_tests import MotifTest
+from netkin.graph.groups.nbs import NetworkBasedStatistic
+from netkin.graph.sizes.baseline import BaselineDifference
+from netkin.networks.nulls.permutation import reaches
 from netkin.plot.inputs import check_kind
 from netkin.plot.style import BLUE, GREY, INK, NORMAL, ORANGE, PALE, many_axes, one_axes
 from netkin.plot.text import add_legend, literal, set_ticks, shortened, width_of

@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from netkin.networks.summary import TEST_TITLES
+from netkin.networks.comparing.summary import TEST_TITLES
 from netkin.plot.inputs import check_kind
 from netkin.plot.style import PALE, one_axes, series
 from netkin.plot.text import add_legend

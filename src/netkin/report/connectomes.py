@@ -7,7 +7,7 @@ import numpy as np
 from netkin import plot
 from netkin._core.arrays import Names
 from netkin._core.frames import as_frame
-from netkin.graph.study import GroupStudy
+from netkin.graph.groups.study import GroupStudy
 from netkin.report import citations as cite
 from netkin.report.content import Picture, Report, Table, in_words
 from netkin.report.graphs import SURROGATES, measure_names

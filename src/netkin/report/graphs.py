@@ -6,8 +6,8 @@ from typing import Any
 
 from netkin import plot
 from netkin._core.frames import as_frame
-from netkin.graph.comparison import GraphComparison
 from netkin.graph.packed import Graph
+from netkin.graph.sizes.comparison import GraphComparison
 from netkin.report import citations as cite
 from netkin.report.content import Picture, Report, Table, in_words
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from netkin.networks.comparison import Comparison
-from netkin.networks.estimator import Estimator
-from netkin.networks.group_results import GroupComparison
-from netkin.networks.summary import ADJUSTMENT_TITLES
+from netkin.networks.comparing.comparison import Comparison
+from netkin.networks.comparing.group_results import GroupComparison
+from netkin.networks.comparing.summary import ADJUSTMENT_TITLES
+from netkin.networks.estimating.estimator import Estimator
 from netkin.report import citations as cite
 from netkin.report.content import in_words
 

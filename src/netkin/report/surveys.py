@@ -8,10 +8,10 @@ import numpy as np
 from netkin import plot
 from netkin._core.errors import import_extra
 from netkin._core.frames import as_frame
-from netkin.networks.comparison import Comparison
-from netkin.networks.group_results import GroupComparison
-from netkin.networks.study import PairEffects
-from netkin.networks.summary import TEST_TITLES
+from netkin.networks.comparing.comparison import Comparison
+from netkin.networks.comparing.group_results import GroupComparison
+from netkin.networks.comparing.study import PairEffects
+from netkin.networks.comparing.summary import TEST_TITLES
 from netkin.report import survey_methods
 from netkin.report.content import Picture, Report, Table, in_words
 

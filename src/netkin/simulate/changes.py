@@ -16,8 +16,8 @@ from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.simulate._changes import ABSENT, HALF, STRONGEST, Change, change_edges
 from netkin.kernels.simulate._rows import new_space
+from netkin.networks.estimating.partial import as_covariances
 from netkin.networks.pairs import similarity
-from netkin.networks.partial import as_covariances
 from netkin.simulate.inputs import new_draws, not_a_population, undirected
 from netkin.simulate.populations import random_source
 from netkin.simulate.wishart import seconds_per_draw

@@ -7,7 +7,7 @@ import numpy as np
 from netkin._core.limits import MAX_VARIABLES, check_limit, check_result_size
 from netkin._core.options import as_count, as_number
 from netkin.kernels._types import Floats
-from netkin.networks.partial import partial_correlation
+from netkin.networks.estimating.partial import partial_correlation
 from netkin.simulate.inputs import finite
 
 _ROUNDING = 1e-9

@@ -10,9 +10,9 @@ from netkin._core.frames import as_frame
 from netkin._core.limits import MAX_ROWS, check_result_size
 from netkin._core.options import as_count
 from netkin._core.stacks import Stack, check_weights
-from netkin.graph.sampling import size_axes
+from netkin.graph.chance.sampling import size_axes
 from netkin.kernels._types import Floats, Integers
-from netkin.networks.partial import as_covariances
+from netkin.networks.estimating.partial import as_covariances
 
 _ROUNDING = 1e-6  # float32 passes.
 

@@ -16,7 +16,7 @@ from netkin.kernels.simulate._ising import (
     draw_from_table,
     tabulate_states,
 )
-from netkin.networks.ising import MAX_ISING_NODES
+from netkin.networks.estimating.ising import MAX_ISING_NODES
 from netkin.simulate.inputs import as_rows, finite, in_node_order, named, new_draws, undirected
 from netkin.simulate.wishart import MAX_SWEEPS
 

@@ -13,11 +13,11 @@ from netkin._core.options import as_count, as_key, as_number
 from netkin._core.parallel import run_chunks
 from netkin._core.text import table, wrap
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.networks.comparison import compare
-from netkin.networks.corrected import CorrectedSimilarity
-from netkin.networks.estimator import Estimator
+from netkin.networks.comparing.comparison import compare
+from netkin.networks.correcting.corrected import CorrectedSimilarity
+from netkin.networks.estimating.estimator import Estimator
+from netkin.networks.nulls.permutation import STATISTICS, as_alpha, reaches
 from netkin.networks.pairs import similarity as similarity_of
-from netkin.networks.permutation import STATISTICS, as_alpha, reaches
 from netkin.simulate.scenario import Scenario, checked_scenario
 
 MAX_STUDIES = 10_000_000  # Sample sizes times simulations.

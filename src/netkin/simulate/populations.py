@@ -5,7 +5,7 @@ from typing import Any
 
 from netkin._core.limits import check_result_size
 from netkin._core.options import as_generator
-from netkin.graph.sampling import size_axes
+from netkin.graph.chance.sampling import size_axes
 from netkin.kernels._types import Floats
 from netkin.simulate.calibration import choose_df
 from netkin.simulate.wishart import RandomNetworks

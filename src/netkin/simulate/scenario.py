@@ -8,9 +8,9 @@ import numpy as np
 from netkin._core.options import as_number
 from netkin._core.stacks import Stack, aligned, as_stack
 from netkin.kernels._types import Floats
-from netkin.networks.corrected import CorrectedSimilarity, corrected_similarity
-from netkin.networks.estimation import estimate
-from netkin.networks.estimator import Estimator
+from netkin.networks.correcting.corrected import CorrectedSimilarity, corrected_similarity
+from netkin.networks.estimating.estimation import estimate
+from netkin.networks.estimating.estimator import Estimator
 from netkin.networks.pairs import distance
 from netkin.simulate.gaussian import likert_samples, normal_samples
 from netkin.simulate.inputs import in_node_order, not_a_population, undirected

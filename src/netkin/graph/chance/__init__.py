@@ -1,0 +1,1 @@
+"""Model graphs, surrogates, and the measures that they give."""

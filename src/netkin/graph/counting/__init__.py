@@ -1,0 +1,1 @@
+"""Counts of small subgraphs, and their tests."""

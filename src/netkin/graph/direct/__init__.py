@@ -1,0 +1,1 @@
+"""Direct comparison of graphs with the same number of nodes."""

@@ -1,0 +1,206 @@
+"""What pairs of graphs have in common, each by the cheapest route.
+
+Pair by pair, the work follows the edges. When every graph meets many others and the graphs are
+not very sparse, it pays to lay each out once: as bits, or with weights for a matrix product.
+"""
+
+import math
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin._core.parallel import count_workers, run_chunks
+from netkin.graph.direct.pairs import Pairs
+from netkin.graph.packed import Graph
+from netkin.kernels._types import Flags, Floats, Integers
+from netkin.kernels.graph import _overlap
+from netkin.kernels.graph._overlap import PRODUCT_TILE, WORD_GROUP, Rows, Words, row_offset
+
+Centred: TypeAlias = tuple[Rows, Floats]  # A stack, and the mean to take off each graph.
+
+_FEWEST_PARTNERS = 4
+_SPARSEST_BITS, _SPARSEST_VECTORS = 0.002, 0.02  # Densities.
+# Up to here, skipping the zeros beats BLAS. It needs a tile of whole vectors in the cache.
+_DENSEST_SKIPPED, _LONGEST_SKIPPED = 0.3, 2**16
+_BLOCK_ENTRIES = 2**22  # 32 MiB.
+
+
+class Moments(NamedTuple):
+    """The covariance and variances of weights that were divided by the scales. They broadcast."""
+
+    covariance: Floats
+    a_variance: Floats
+    b_variance: Floats
+    a_scale: Floats | float = 1.0
+    b_scale: Floats | float = 1.0
+
+
+def shared_arcs(pairs: Pairs, workers: int | None) -> Integers:
+    """How many entries are edges in both graphs."""
+    a, b = pairs.a, pairs.b
+    if _is_table(pairs) and _density(pairs) >= _SPARSEST_BITS:
+        return _pick(pairs, _shared_bits(a, b, workers))
+    first, second = pairs.listed()
+    out = np.empty(len(first), np.int64)
+
+    def task(start: int, stop: int, flag: Flags) -> None:
+        part = slice(start, stop)
+        _overlap.count_shared(a.rows, b.rows, first[part], second[part], out[part])
+
+    run_chunks(task, len(out), seconds_each=_seconds_a_pair(pairs), workers=workers)
+    return pairs.spread(out)
+
+
+def agreement(pairs: Pairs, workers: int | None) -> Integers:
+    """The entries that are edges in both graphs, plus those of them whose weights are equal."""
+    if not pairs.weighted:
+        shared = shared_arcs(pairs, workers)
+        shared *= 2
+        return shared
+    a, b = ((_weighted_rows(side), np.zeros(side.n_graphs)) for side in (pairs.a, pairs.b))
+    found = _compare_weights(pairs, a, b, workers)
+    return pairs.spread((found[_overlap.SHARED] + found[_overlap.EQUAL]).astype(np.int64))
+
+
+def binary_moments(pairs: Pairs, shared: Integers) -> Moments:
+    """The moments of binary graphs that have this many arcs in common."""
+    size = float(pairs.n_entries)
+    a, b = pairs.a.arc_counts[pairs.first] * 1.0, pairs.b.arc_counts[pairs.second] * 1.0
+    covariance: Floats = np.multiply(shared, size, dtype=np.float64)
+    covariance -= a * b
+    covariance /= size**2
+    return Moments(covariance, a * (size - a) / size**2, b * (size - b) / size**2)
+
+
+def moments(pairs: Pairs, workers: int | None) -> Moments:
+    """The second moments of the graphs' entries."""
+    if not pairs.weighted:
+        return binary_moments(pairs, shared_arcs(pairs, workers))
+    a_rows, a_summary = _scaled(pairs.a)
+    b_rows, b_summary = (a_rows, a_summary) if pairs.b is pairs.a else _scaled(pairs.b)
+    a, b = (a_rows, a_summary[1]), (b_rows, b_summary[1])
+    products = _products(pairs, a, b, workers)
+    products /= pairs.n_entries
+    a_scale, _, a_variance = a_summary[:, pairs.first]
+    b_scale, _, b_variance = b_summary[:, pairs.second]
+    return Moments(products, a_variance, b_variance, a_scale, b_scale)
+
+
+def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
+    """Sums of products of centred entries."""
+    few = min(pairs.a.n_graphs, pairs.b.n_graphs) < _FEWEST_PARTNERS
+    if few or not _is_table(pairs) or _density(pairs) < _SPARSEST_VECTORS:
+        return pairs.spread(_compare_weights(pairs, a, b, workers)[_overlap.PRODUCTS])
+    n, half = pairs.a.n_nodes, not (pairs.a.directed or pairs.b.directed)
+    size, count = row_offset(n, n, half), count_workers(workers)
+    # Not centring a dense graph would lose digits, so every graph has to be sparse.
+    if size <= _LONGEST_SKIPPED and pairs.a.arc_counts.max() <= _DENSEST_SKIPPED * pairs.n_entries:
+        table = _sparse_products(a, b, half, size, count)
+    else:
+        table = _dense_products(a, b, half)
+    table *= 2 if half else 1
+    return _pick(pairs, table)
+
+
+def _is_table(pairs: Pairs) -> bool:
+    """Whether there are several pairs, in which every graph of `a` meets every one of `b`."""
+    return _FEWEST_PARTNERS <= math.prod(pairs.shape) == pairs.a.n_graphs * pairs.b.n_graphs
+
+
+def _density(pairs: Pairs) -> float:
+    a, b = pairs.a, pairs.b
+    return (len(a.targets) + len(b.targets)) / ((a.n_graphs + b.n_graphs) * pairs.n_entries)
+
+
+def _pick(pairs: Pairs, table: NDArray[Any]) -> NDArray[Any]:
+    """From each graph of `a` against each of `b`, to the result's shape."""
+    if pairs.first.shape == (len(table), 1) and len(pairs.shape) == 2:
+        return table
+    return np.asarray(table[pairs.first, pairs.second])
+
+
+def _seconds_a_pair(pairs: Pairs) -> float:
+    arcs = sum(len(side.targets) / max(side.n_graphs, 1) for side in (pairs.a, pairs.b))
+    return 1e-8 + 1e-9 * (arcs + 5 * pairs.a.n_nodes)
+
+
+def _shared_bits(a: Graph, b: Graph, workers: int | None) -> Integers:
+    half = not (a.directed or b.directed)
+    n_words = WORD_GROUP * -(-row_offset(a.n_nodes, a.n_nodes, half) // (64 * WORD_GROUP))
+
+    def as_bits(graph: Graph) -> Words:
+        bits = np.zeros((n_words, graph.n_graphs), np.uint64)
+        _overlap.fill_bits(graph.starts, graph.targets, half, bits)
+        return bits
+
+    a_bits = as_bits(a)
+    b_bits = a_bits if b is a else as_bits(b)
+    out = np.zeros((a.n_graphs, b.n_graphs), np.int64)
+
+    def task(start: int, stop: int, flag: Flags) -> None:
+        step = max(4, 4096 // b.n_graphs)  # Few enough rows of counts to stay in the cache.
+        for first in range(start, stop, step):
+            last = min(first + step, stop)
+            _overlap.count_shared_bits(a_bits, b_bits, first, last, out)
+            out[first:last] <<= half
+
+    seconds = 1e-10 * n_words * (b.n_graphs + 16)
+    run_chunks(task, a.n_graphs, seconds_each=seconds, workers=workers, multiple=4)
+    return out
+
+
+def _weighted_rows(graph: Graph) -> Rows:
+    weights = graph.weights if graph.weighted else np.ones(len(graph.targets))
+    return graph.starts, graph.targets, weights
+
+
+def _scaled(graph: Graph) -> tuple[Rows, Floats]:
+    """Rows with weights of at most 1, and each graph's scale, mean and variance."""
+    starts, targets, weights = _weighted_rows(graph)
+    scaled, summary = np.empty(len(weights)), np.empty((3, graph.n_graphs))
+    _overlap.scale_weights(starts, weights, scaled, summary)
+    return (starts, targets, scaled), summary
+
+
+def _compare_weights(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
+    first, second = pairs.listed()
+    out = np.empty((3, len(first)))
+
+    def task(start: int, stop: int, flag: Flags) -> None:
+        _overlap.compare_weights(a[0], b[0], a[1], b[1], first, second, start, stop, out)
+
+    run_chunks(task, len(first), seconds_each=2 * _seconds_a_pair(pairs), workers=workers)
+    return out
+
+
+def _sparse_products(a: Centred, b: Centred, half: bool, size: int, workers: int) -> Floats:
+    within, out = b[0] is a[0], np.empty((len(a[1]), len(b[1])))
+    left = _overlap.list_places(a[0], half)
+    right = left if within else _overlap.list_places(b[0], half)
+
+    def task(start: int, stop: int, flag: Flags) -> None:
+        for tile in range(start, stop):
+            _overlap.multiply_sparse(left, right, b[1], size, within, tile, out)
+
+    seconds = 1e-9 * (len(left[1]) + 5 * size)
+    run_chunks(task, -(-len(b[1]) // PRODUCT_TILE), seconds_each=seconds, workers=workers)
+    return out
+
+
+def _dense_products(a: Centred, b: Centred, half: bool) -> Floats:
+    """By BLAS, a block of nodes at a time."""
+    n = a[0][0].shape[1] - 1
+    step = max(1, _BLOCK_ENTRIES // (n * max(len(a[1]), len(b[1]))))
+
+    def block(side: Centred, first: int) -> Floats:
+        last = min(first + step, n)
+        out = np.empty((len(side[1]), row_offset(last, n, half) - row_offset(first, n, half)))
+        _overlap.fill_centred(*side, half, first, last, out)
+        return out
+
+    total = np.zeros((len(a[1]), len(b[1])))
+    for first in range(0, n, step):
+        left = block(a, first)
+        total += left @ (left if b[0] is a[0] else block(b, first)).T
+    return total

@@ -1,0 +1,1 @@
+"""Comparison of two groups of subjects' connectomes."""

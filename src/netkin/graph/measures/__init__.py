@@ -1,0 +1,1 @@
+"""Measures of one graph, or of each in a stack."""

@@ -1,0 +1,1 @@
+"""Comparison of graphs that differ in size or density."""

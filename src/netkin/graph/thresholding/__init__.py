@@ -1,0 +1,1 @@
+"""From connectivity matrices to graphs."""

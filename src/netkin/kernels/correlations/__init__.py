@@ -1,0 +1,1 @@
+"""Correlation matrices of chosen rows."""

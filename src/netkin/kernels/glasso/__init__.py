@@ -1,0 +1,1 @@
+"""EBICglasso, one matrix per SIMD lane."""

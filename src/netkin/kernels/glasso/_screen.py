@@ -1,0 +1,239 @@
+"""Bound the EBIC of every penalty in float32, so that few need an exact solve.
+
+The path is searched by bisection. Between two solved penalties the EBIC has a floor:
+
+- the loss never falls as the penalty grows, so it is at least the smaller penalty's;
+- over a short interval, an edge that has the same sign at both ends is there throughout.
+
+An interval whose floor is above the best EBIC so far is not searched. All lanes visit the
+same positions, so an interval is searched if any lane needs it.
+
+Each lane holds one stretch of one matrix's path. A full batch gives every matrix a lane and
+its whole path; a smaller one spreads each path over several lanes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from netkin.kernels._buffers import new_vectors, row_start
+from netkin.kernels._jit import allocator, step
+from netkin.kernels._simd import (
+    LANES32,
+    any_lane,
+    load,
+    maximum,
+    minimum,
+    splat,
+    sqrt,
+    store,
+    where,
+)
+from netkin.kernels._types import Flags, Integers, Vector, Vectors
+from netkin.kernels.glasso._score import score, score_thresholded
+from netkin.kernels.glasso._solver import Solver, ascend, clip, guess_cold, new_solver, start
+
+# Sampling noise in an edge is about 1 / sqrt(n); the screen resolves this share of it.
+_TOLERANCE = 0.005
+_FLOAT32_FLOOR = 2e-6
+_MAX_STEPS = 150
+# An entry may be off by this many residuals, times the root of the longest step.
+_MARGIN_SAFETY = 3.0
+# Edges are trusted to persist only between penalties within this factor of each other.
+_SHORT_INTERVAL = 2.0
+# An edge that is tiny at both ends, against the change in penalty, may vanish in between.
+_GRAZING = 0.25
+
+
+class Screen(NamedTuple):
+    """Inputs, results and working space; an entry of a `Vectors` holds a value per lane."""
+
+    solver: Solver
+    # Set by the caller, with `solver.corr`:
+    owner: Integers  # the matrix in each lane
+    penalties: Vectors  # by position along the stretch, ascending
+    numbers: Vectors  # by the names below
+    # Results:
+    floor: Vectors  # by position: the EBIC is at least this
+    best: Vectors  # by the names below
+    best_targets: Vectors  # the solution at `best[BEST_POSITION]`
+    # Working space:
+    loss_floor: Vectors  # by position
+    slot_of: Integers  # by position: where in `targets` its solution is kept
+    targets: Vectors  # one triangle for each end of the stretch and each level of bisection
+    pending: Integers  # a stack of intervals, three numbers each
+
+
+N_NUMBERS = 4  # What is known of each matrix:
+ROWS, EDGE_COST, CUT, LARGEST_PENALTY = range(N_NUMBERS)
+BEST_IN_LANE, BEST_POSITION, BEST_OF_MATRIX = range(3)
+
+
+@allocator
+def new_screen(p: int, n_penalties: int) -> Screen:
+    """Allocate a screen for paths of up to `n_penalties` penalties."""
+    levels = 1
+    while 1 << levels < n_penalties:
+        levels += 1
+    return Screen(
+        new_solver(p, np.float32),
+        np.empty(LANES32, np.int64),
+        new_vectors(n_penalties, np.float32),
+        new_vectors(N_NUMBERS, np.float32),
+        new_vectors(n_penalties, np.float32),
+        new_vectors(3, np.float32),
+        new_vectors(row_start(p), np.float32),
+        new_vectors(n_penalties, np.float32),
+        np.empty(n_penalties, np.int64),
+        new_vectors((levels + 2) * row_start(p), np.float32),
+        np.empty(3 * (levels + 2), np.int64),
+    )
+
+
+@step
+def screen_paths(screen: Screen, length: int, threshold: bool, stop: Flags) -> None:
+    """Fill in `floor`, `best` and `best_targets` for stretches of `length` penalties."""
+    floor, best, pending = screen.floor, screen.best, screen.pending
+    for position in range(length):
+        store(floor, position, splat(floor, -np.inf))
+    store(best, BEST_IN_LANE, splat(best, np.inf))
+    store(best, BEST_OF_MATRIX, splat(best, np.inf))
+    store(best, BEST_POSITION, splat(best, length - 1))
+    for entry in range(row_start(screen.solver.p)):
+        store(screen.best_targets, entry, splat(best, 0.0))
+
+    top = length - 1
+    for slot in range(min(length, 2)):
+        position = top if slot == 0 else 0
+        screen.slot_of[position] = slot
+        guess_cold(screen.solver, _shrinkage(screen, position), _could_win(screen, position))
+        _solve(screen, position, threshold, stop)
+        if stop[0]:
+            return
+
+    depth = _push(pending, 0, 0, top, 2)
+    while depth > 0 and not stop[0]:
+        depth -= 1
+        low, high, slot = pending[3 * depth], pending[3 * depth + 1], pending[3 * depth + 2]
+        middle = (low + high) // 2
+        if not threshold:  # Thresholding breaks both grounds for a floor.
+            _raise_floor(screen, low, high)
+        if not any_lane(_could_win(screen, middle)):
+            continue
+        screen.slot_of[middle] = slot
+        _guess_between(screen, low, middle, high)
+        _solve(screen, middle, threshold, stop)
+        # The more promising half goes on top: an early good EBIC prunes the most.
+        if _votes_for(screen, low, high) > 0:
+            depth = _push(pending, depth, middle, high, slot + 1)
+            depth = _push(pending, depth, low, middle, slot + 1)
+        else:
+            depth = _push(pending, depth, low, middle, slot + 1)
+            depth = _push(pending, depth, middle, high, slot + 1)
+
+
+@step
+def _push(pending: Integers, depth: int, low: int, high: int, slot: int) -> int:
+    if high - low < 2:
+        return depth
+    pending[3 * depth], pending[3 * depth + 1], pending[3 * depth + 2] = low, high, slot
+    return depth + 1
+
+
+@step
+def _votes_for(screen: Screen, this: int, other: int) -> int:
+    votes = 0
+    for lane in range(LANES32):
+        votes += 1 if screen.floor[this, lane] < screen.floor[other, lane] else -1
+    return votes
+
+
+@step
+def _could_win(screen: Screen, position: int) -> Vector:
+    return ~(load(screen.floor, position) > load(screen.best, BEST_OF_MATRIX))
+
+
+@step
+def _kept_at(screen: Screen, position: int) -> int:
+    return int(screen.slot_of[position]) * row_start(screen.solver.p)
+
+
+@step
+def _raise_floor(screen: Screen, low: int, high: int) -> None:
+    """Bound the EBIC of the positions between two solved ones."""
+    low_penalty, high_penalty = load(screen.penalties, low), load(screen.penalties, high)
+    lasting = splat(screen.floor, 0.0)
+    if not any_lane(high_penalty > _SHORT_INTERVAL * low_penalty):
+        at_low, at_high = _kept_at(screen, low), _kept_at(screen, high)
+        for entry in range(row_start(screen.solver.p)):
+            a, b = load(screen.targets, at_low + entry), load(screen.targets, at_high + entry)
+            low_excess, high_excess = abs(a) - low_penalty, abs(b) - high_penalty
+            shared = (low_excess > 0.0) & (high_excess > 0.0) & (a * b > 0.0)
+            shared = shared & (low_excess + high_excess > _GRAZING * (high_penalty - low_penalty))
+            lasting = where(shared, lasting + 1.0, lasting)
+    bound = load(screen.loss_floor, low) + lasting * load(screen.numbers, EDGE_COST)
+    for position in range(low + 1, high):
+        store(screen.floor, position, maximum(bound, load(screen.floor, position)))
+
+
+@step
+def _shrinkage(screen: Screen, position: int) -> Vector:
+    return load(screen.penalties, position) / load(screen.numbers, LARGEST_PENALTY)
+
+
+@step
+def _guess_between(screen: Screen, low: int, middle: int, high: int) -> None:
+    """Interpolate the targets rather than U, as they also tell when an edge enters."""
+    low_penalty, penalty = load(screen.penalties, low), load(screen.penalties, middle)
+    share = (penalty - low_penalty) / (load(screen.penalties, high) - low_penalty)
+    at_low, at_high = _kept_at(screen, low), _kept_at(screen, high)
+    for entry in range(row_start(screen.solver.p)):
+        a, b = load(screen.targets, at_low + entry), load(screen.targets, at_high + entry)
+        store(screen.solver.dual, entry, clip(a + share * (b - a), penalty))
+
+
+@step
+def _solve(screen: Screen, position: int, threshold: bool, stop: Flags) -> None:
+    """Solve the lanes in which this position could win, and record their bounds."""
+    solver, numbers, floor = screen.solver, screen.numbers, screen.floor
+    active = start(solver, _shrinkage(screen, position), _could_win(screen, position))
+    rows, penalty = load(numbers, ROWS), load(screen.penalties, position)
+    tolerance = maximum(_TOLERANCE / sqrt(rows), _FLOAT32_FLOOR)
+    bounds = screen.penalties[position : position + 1]
+    residual, longest = ascend(solver, bounds, active, tolerance, _MAX_STEPS, stop)
+    if stop[0]:
+        return
+    margin = _MARGIN_SAFETY * sqrt(longest) * maximum(residual, _FLOAT32_FLOOR)
+
+    targets = screen.targets[_kept_at(screen, position) :]
+    result = score(solver, penalty, margin, targets)
+    if threshold:
+        result = score_thresholded(solver, penalty, margin, targets, load(numbers, CUT))
+    # A lane that float32 cannot solve keeps its floor, which leaves it to the exact solver.
+    known = active & (residual < 30.0 * tolerance) & (abs(result.loss) < np.inf)
+    loss_floor = where(known, rows * (result.loss - result.loss_error), -np.inf)
+    edge_cost = load(numbers, EDGE_COST)
+    lowest = loss_floor + result.fewest_edges * edge_cost
+    highest = rows * (result.loss + result.loss_error) + result.most_edges * edge_cost
+    store(screen.loss_floor, position, loss_floor)
+    store(floor, position, where(known, lowest, load(floor, position)))
+    _record_best(screen, position, where(known, highest, np.inf), targets)
+
+
+@step
+def _record_best(screen: Screen, position: int, ceiling: Vector, targets: Vectors) -> None:
+    best = screen.best
+    better = ceiling < load(best, BEST_IN_LANE)
+    if not any_lane(better):
+        return
+    store(best, BEST_IN_LANE, minimum(ceiling, load(best, BEST_IN_LANE)))
+    store(best, BEST_POSITION, where(better, position, load(best, BEST_POSITION)))
+    for entry in range(row_start(screen.solver.p)):
+        kept = load(screen.best_targets, entry)
+        store(screen.best_targets, entry, where(better, load(targets, entry), kept))
+    for lane in range(LANES32):
+        for other in range(LANES32):
+            if screen.owner[other] == screen.owner[lane]:
+                best[BEST_OF_MATRIX, lane] = min(
+                    best[BEST_OF_MATRIX, lane], best[BEST_IN_LANE, other]
+                )

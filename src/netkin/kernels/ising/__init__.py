@@ -1,0 +1,1 @@
+"""The eLasso: a logistic lasso for each node."""

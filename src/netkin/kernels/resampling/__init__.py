@@ -1,0 +1,1 @@
+"""Random splits of pooled rows, and their covariances."""

@@ -1,0 +1,1 @@
+"""Comparisons of two groups and of many, and their results."""

@@ -1,0 +1,1 @@
+"""The bias-corrected sF, and what it means."""

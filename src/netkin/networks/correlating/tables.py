@@ -1,0 +1,126 @@
+"""Rows laid out for the kernels, and the correlations of any choice of them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netkin.kernels._buffers import vectors_in
+from netkin.kernels._products import COLUMN_MULTIPLE
+from netkin.kernels._simd import VECTOR_BYTES
+from netkin.kernels._types import Flags, Floats, Integers, Vectors
+from netkin.kernels.correlations._ordinal_codes import code_ordinals
+from netkin.kernels.correlations._polychoric import mixed_correlations
+from netkin.kernels.correlations._rank_correlations import (
+    pairwise_rank_correlations,
+    rank_correlations,
+)
+from netkin.kernels.correlations._row_correlations import row_correlations
+from netkin.networks.correlating.scores import level_codes
+
+Rows = NDArray[np.uint32]  # One choice of row numbers per replicate.
+
+
+class Gaps(NamedTuple):
+    """Where a table's gaps are: column j's in `rows[starts[j]:starts[j + 1]]`."""
+
+    starts: Integers
+    rows: Rows
+    pair_shares: Floats  # by row; empty if there are no gaps
+
+
+class Table(NamedTuple):
+    """Variables, then covariates, then a column of ones and padding; NaN marks a gap."""
+
+    values: Vectors
+    answers: Vectors  # equal wherever the answers were, whatever their group's scale
+    n_levels: Integers  # by column: its number of codes 0, 1 and so on, or 0 if it holds numbers
+    n_variables: int
+    gaps: Gaps
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether any answer is missing."""
+        return len(self.gaps.rows) > 0
+
+
+def find_gaps(is_gap: Flags, n_variables: int) -> Gaps:
+    """Index the gaps once, for all the choices of rows that follow."""
+    n, n_columns = is_gap.shape
+    if not is_gap.any():
+        return Gaps(np.zeros(n_columns + 1, np.int64), np.empty(0, np.uint32), np.empty(0))
+    found = np.flatnonzero(is_gap.T)
+    starts = np.searchsorted(found, n * np.arange(n_columns + 1))
+    return Gaps(starts, (found % n).astype(np.uint32), pair_shares(is_gap[:, :n_variables]))
+
+
+def new_values(n: int, n_columns: int, dtype: Any) -> Vectors:
+    """Uninitialised, aligned room for a `Table`'s values."""
+    lanes = VECTOR_BYTES // np.dtype(dtype).itemsize
+    multiple = max(lanes, COLUMN_MULTIPLE)
+    width = -(-(n_columns + 1) // multiple) * multiple
+    return vectors_in(np.empty(n * width + lanes, dtype), n * width // lanes).reshape(n, width)
+
+
+def padded(columns: Floats, dtype: Any = np.float64) -> Vectors:
+    """Columns as a `Table`'s values."""
+    n, p = columns.shape
+    values = new_values(n, p, dtype)
+    values[:, :p], values[:, p], values[:, p + 1 :] = columns, 1.0, 0.0
+    return values
+
+
+def new_table(
+    columns: Floats, coded: Flags, n_variables: int, answers: Floats | None = None
+) -> Table:
+    """Lay out `columns`, with the `coded` ones as places among their distinct values."""
+    values, n_levels = padded(columns), np.zeros(len(coded), np.int64)
+    if coded.any():
+        n_levels = code_ordinals(values, coded)
+    for j in np.flatnonzero(coded & (n_levels == 0)):
+        values[:, j], n_levels[j] = level_codes(columns[:, j])
+    answers = values if answers is None else answers
+    return Table(values, answers, n_levels, n_variables, find_gaps(np.isnan(columns), n_variables))
+
+
+def is_ordinal(values: Floats) -> Flags:
+    """Which columns have at most seven distinct values, all whole numbers."""
+    return np.asarray(code_ordinals(padded(values), np.ones(values.shape[1], np.bool_)) > 0)
+
+
+def correlate_rows(table: Table, method: str, rows: Rows, stop: Flags) -> Floats:
+    """One correlation matrix for each choice of rows, with NaN where a pair has none."""
+    corrs = np.empty((len(rows), len(table.n_levels), len(table.n_levels)))
+    if method == "pearson":
+        gaps = table.gaps
+        row_correlations(table.values, table.answers, gaps.starts, gaps.rows, rows, corrs, stop)
+    elif method == "polychoric":
+        mixed_correlations(table.values, table.n_levels, rows, corrs, stop)
+    elif table.has_gaps:
+        pairwise_rank_correlations(table.values, table.n_levels, rows, corrs, stop)
+    else:
+        rank_correlations(table.values, table.n_levels, rows, corrs, stop)
+    return corrs
+
+
+def seconds_to_correlate(table: Table, method: str, n: int) -> float:
+    """A rough cost for `n` rows, for sizing chunks."""
+    p = len(table.n_levels)
+    if method == "polychoric":
+        coded = np.count_nonzero(table.n_levels)
+        return float(5e-7 * p**2 + 2e-9 * n * p + 1e-8 * n * coded * (p - coded))
+    if method == "spearman":
+        return 1e-9 * n * p + (3e-10 if table.has_gaps else 2e-11) * n * p**2
+    return 2e-11 * n * p**2
+
+
+def pair_shares(is_gap: Flags) -> Floats:
+    """The share of pairs of columns that each row answers.
+
+    Summed over rows this is bootnet's n for pairwise deletion: the mean, over pairs, of the
+    rows that have both.
+    """
+    p = is_gap.shape[1]
+    answered = p - np.count_nonzero(is_gap, axis=1)
+    shares: Floats = answered * (answered - 1.0) / (p * (p - 1))
+    return shares

@@ -1,0 +1,1 @@
+"""From rows or correlation matrices to networks."""

@@ -1,0 +1,1 @@
+"""Networks of resampled rows: the null distributions, and the bootstrap."""
