@@ -11,7 +11,7 @@ from netkin._core.frames import as_frame
 from netkin._core.options import as_choice, as_flag, as_generator
 from netkin._core.text import table
 from netkin.graph.chance.nulls import SurrogateMeasures, surrogate_measures
-from netkin.graph.measures.named import paths, triangles
+from netkin.graph.measures import paths, triangles
 from netkin.graph.packed import as_graph
 
 _LATTICES = 16  # They differ only in their longest edges and their weights, so few are enough.

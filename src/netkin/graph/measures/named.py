@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from netkin._core.options import as_choice
-from netkin.graph.measures.named import centrality, connectivity, degree, paths, spectrum, triangles
+from netkin.graph.measures import centrality, connectivity, degree, paths, spectrum, triangles
 from netkin.graph.packed import Graph
 
 # From a stack of graphs to an array with one value, or one array, for each.
