@@ -38,7 +38,7 @@ def set_aside(
     table = data if is_frame(data) else real_array(data, name)
     if len(getattr(table, "shape", ())) != 2:
         raise TypeError(f"{name} must be a (rows, variables) table in memory.")
-    present = [str(each) for each in (table.columns if is_frame(data) else range(table.shape[1]))]
+    present = [str(each) for each in (data.columns if is_frame(data) else range(table.shape[1]))]
     for option, labels in wanted.items():
         for label in labels:
             if present.count(label) != 1:
@@ -55,8 +55,8 @@ def set_aside(
 
     frame = narwhals.from_native(data, eager_only=True)
     kinds = (narwhals.Categorical, narwhals.Enum)
-    found = {label: frame[:, place] for label, place in places.items()}
-    columns = {label: _column(each, isinstance(each.dtype, kinds)) for label, each in found.items()}
+    taken = {label: frame[:, place] for label, place in places.items()}
+    columns = {label: _column(each, isinstance(each.dtype, kinds)) for label, each in taken.items()}
     return frame[:, others].to_native(), columns
 
 

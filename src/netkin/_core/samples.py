@@ -57,7 +57,7 @@ class Sample:
         """Which rows listwise or pairwise deletion keeps."""
         if missing == "listwise":
             return self.is_complete()
-        return self.scan[2] < self.values.shape[1]
+        return np.asarray(self.scan[2] < self.values.shape[1])
 
 
 def as_table(data: Any, name: str) -> tuple[NDArray[Any], Names | None]:

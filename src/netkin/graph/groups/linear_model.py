@@ -90,7 +90,9 @@ class LinearModel:
             return np.full(self.n, 1.0 / self.df)
         # MacKinnon and White's HC2, which without covariates gives Welch's t.
         free = 1.0 - (basis**2).sum(axis=1)
-        return np.divide(self.contrast**2, free, out=np.zeros(self.n), where=free > ROUNDING)
+        shares = np.zeros(self.n)
+        np.divide(self.contrast**2, free, out=shares, where=free > ROUNDING)
+        return shares
 
     def residuals(self, values: Floats) -> Floats:
         """What the intercept and covariates leave of values with one row a unit."""

@@ -146,7 +146,7 @@ def _without(tally: Codes, column: Codes, dropped: Codes, left: Codes) -> int:
 @step
 def _centred_ranks(counts: Codes, n: int, ranks: Floats) -> float:
     """Twice each level's mid-rank less the mean, 0 for a gap; returns the sum of squares."""
-    below, squares = 0, 0.0
+    below, squares = np.int64(0), 0.0
     for level in range(len(counts) - 1):
         count = np.int64(counts[level])
         rank = ranks[level] = float(2 * below + count - n)
