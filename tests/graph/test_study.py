@@ -11,8 +11,8 @@ from benchmarks.suites.cohorts import functional_networks
 from graph_reference import FOLDER, load_values, needs_reference
 from netkin import graph
 from netkin._core.errors import NetkinWarning
-from netkin.io.network_records import Reading
-from netkin.io.subjects import Roles, read_subjects
+from netkin.io.networks.records import Reading
+from netkin.io.networks.subjects import Roles, read_subjects
 
 GROUPS = np.array(["a"] * 6 + ["b"] * 8)
 NETWORKS = functional_networks(14, 24, 0, coupling=np.where(GROUPS == "a", 0.7, 1.0))

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from netkin.io import delimited
+from netkin.io.text import delimited
 
 CELLS = ["", "1", "ü", "a b", '5"', '"x"', '"a""b"c', '""', '"a,;\t"', '"a\nb"', '"', ' "x"', " y"]
 

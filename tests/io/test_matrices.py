@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.io import savemat
 
 from benchmarks.suites.cohorts import noise_networks
-from netkin.io.matrices import read_graph, read_records
-from netkin.io.network_records import Reading
-from netkin.io.stacking import as_stack
+from netkin.io.networks.loading import read_graph, read_records
+from netkin.io.networks.records import Reading
+from netkin.io.networks.stacking import as_stack
 
 STACK = noise_networks(3, 5, 0).round(4)
 MATRIX = STACK[0]
@@ -272,6 +272,6 @@ def test_objects_and_damaged_files_are_refused(tmp_path):
 
 
 def test_too_many_cells(read, monkeypatch):
-    monkeypatch.setattr("netkin.io.files.MAX_CELLS", 20)
+    monkeypatch.setattr("netkin.io.text.files.MAX_CELLS", 20)
     with pytest.raises(ValueError, match=r"25 cells; the limit is 20\. Save it as \.npy"):
         read(bare(MATRIX))

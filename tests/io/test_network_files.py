@@ -79,7 +79,7 @@ def test_graphml_weights_under_another_name_and_of_two_types(tmp_path):
     ],
 )
 def test_doubtful_graphml(tmp_path, monkeypatch, text, message):
-    monkeypatch.setattr("netkin.io.graphml.MAX_XML_BYTES", 1000)
+    monkeypatch.setattr("netkin.io.networks.graphml.MAX_XML_BYTES", 1000)
     (tmp_path / "a.graphml").write_text(text)
     with pytest.raises(ValueError, match=message):
         read_networks(tmp_path / "a.graphml")
@@ -120,6 +120,6 @@ def test_a_matrix_beside_an_edge_list_or_a_bare_array(tmp_path):
 def test_a_mat_file_that_unpacks_past_the_limit(tmp_path, monkeypatch):
     savemat(tmp_path / "a.mat", {"s": {"A": np.zeros((200, 200))}}, do_compression=True)
     assert read_networks(tmp_path / "a.mat").weights.shape == (1, 200, 200)
-    monkeypatch.setattr("netkin.io.matrix_arrays.MAX_ARRAY_BYTES", 100_000)
+    monkeypatch.setattr("netkin.io.networks.arrays.MAX_ARRAY_BYTES", 100_000)
     with pytest.raises(ValueError, match="unpacks to 320,"):
         read_networks(tmp_path / "a.mat")

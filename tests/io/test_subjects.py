@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.suites.cohorts import noise_networks
 from netkin._core.errors import NetkinWarning
-from netkin.io.network_records import Reading
-from netkin.io.subjects import Roles, read_subjects
+from netkin.io.networks.records import Reading
+from netkin.io.networks.subjects import Roles, read_subjects
 
 STACK = noise_networks(6, 4, 0)
 NUMBERS = [1, 2, 3, 10, 11, 21]

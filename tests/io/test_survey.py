@@ -5,18 +5,19 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import netkin
-from netkin.io import files, tables
-from netkin.io.screening import refuse_missing_codes
-from netkin.io.survey import Selection, load_survey
+from netkin.io.surveys.loading import Selection, load_survey
+from netkin.io.tables import opening
+from netkin.io.tables.missing_codes import refuse_missing_codes
+from netkin.io.text import files
 
 CLEAN = "group,mood,sleep\nx,1,2.5\nx,3,\ny,2,1.25\ny,4,3\n"
 EXPECTED = {"x": [[1, 2.5], [3, np.nan]], "y": [[2, 1.25], [4, 3]]}
 R_TABLE = '"group" "mood" "sleep"\n"1" "x" 1 2.5\n"2" "x" 3 NA\n"3" "y" 2 1.25\n"4" "y" 4 3\n'
 
 
-@pytest.fixture(params=[0, tables.LARGE_BYTES], ids=["compiled", "plain"])
+@pytest.fixture(params=[0, opening.LARGE_BYTES], ids=["compiled", "plain"])
 def read(tmp_path, request, monkeypatch):
-    monkeypatch.setattr(tables, "LARGE_BYTES", request.param)
+    monkeypatch.setattr(opening, "LARGE_BYTES", request.param)
 
     def read(content, name="survey.csv", by="group", **options):
         path = tmp_path / name

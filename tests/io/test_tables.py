@@ -14,7 +14,8 @@ import rdata
 from pandas.testing import assert_frame_equal
 
 import netkin
-from netkin.io import files, read_survey, read_table
+from netkin.io import read_survey, read_table
+from netkin.io.text import files
 
 ITEMS = ["q1", "q2", "q3", "mood"]
 SCALE = ["never", "rarely", "often", "always"]
@@ -261,7 +262,7 @@ def test_another_encoding_can_be_named(tmp_path):
 @pytest.mark.parametrize("large", [0, 10**9])
 def test_damage_in_a_column_that_is_not_read(tmp_path, monkeypatch, damage, large):
     """Far below the rows that settle the layout."""
-    monkeypatch.setattr("netkin.io.tables.LARGE_BYTES", large)
+    monkeypatch.setattr("netkin.io.tables.opening.LARGE_BYTES", large)
     lines = ["land,a,b,remark", *(f"{k % 2},{k % 3},{k % 5},ok" for k in range(900))]
     lines[700], lines[705] = damage.format("1,2,3"), '1,2,3,6 inches"'
     (tmp_path / "a.csv").write_text("\n".join(lines))

@@ -7,8 +7,8 @@ from typing import Any
 from netkin._core.arrays import Names
 from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
 from netkin.graph.groups.study import GroupStudy, group_study
-from netkin.io.network_records import Reading
-from netkin.io.subjects import Roles, read_subjects
+from netkin.io.networks.records import Reading
+from netkin.io.networks.subjects import Roles, read_subjects
 from netkin.report import connectomes
 
 _PASSED_ON = (

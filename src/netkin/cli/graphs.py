@@ -6,9 +6,9 @@ from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
 from netkin.graph.packed import Graph
 from netkin.graph.sizes.comparison import compare
 from netkin.graph.thresholding.thresholds import threshold_graphs
-from netkin.io.files import stems
-from netkin.io.matrices import read_graph
-from netkin.io.network_records import Reading
+from netkin.io.networks.loading import read_graph
+from netkin.io.networks.records import Reading
+from netkin.io.text.files import stems
 from netkin.report.graphs import two_graphs
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from netkin._core.errors import listing, warn
 from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
-from netkin.io.matrices import read_records
-from netkin.io.network_records import Edges, Reading
-from netkin.io.stacking import as_stack
-from netkin.io.survey import Selection, load_survey
+from netkin.io.networks.loading import read_records
+from netkin.io.networks.records import Edges, Reading
+from netkin.io.networks.stacking import as_stack
+from netkin.io.surveys.loading import Selection, load_survey
 from netkin.report.planning import power_report
 from netkin.simulate.inputs import check_diagonal
 from netkin.simulate.planning import Power, power

@@ -10,8 +10,8 @@ from netkin._core.errors import listing
 from netkin._core.limits import check_limit
 from netkin._core.stacks import as_stack
 from netkin.cli.running import Outcome, analysis, given
-from netkin.io.matrices import Networks, load_networks
-from netkin.io.network_records import Reading
+from netkin.io.networks.loading import Networks, load_networks
+from netkin.io.networks.records import Reading
 from netkin.networks.pairs import correlate_edges
 from netkin.networks.pairwise import pairwise_similarity
 from netkin.report.given_networks import given_networks

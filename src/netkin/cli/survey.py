@@ -10,7 +10,7 @@ from netkin._core.options import as_count
 from netkin._core.text import wrap
 from netkin.cli import demo_survey, survey_json
 from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
-from netkin.io.survey import Selection, Survey, load_survey
+from netkin.io.surveys.loading import Selection, Survey, load_survey
 from netkin.kernels._jit import is_compiled
 from netkin.kernels.glasso._path import fit_paths
 from netkin.networks.comparing import group_summary, summary

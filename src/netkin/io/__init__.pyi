@@ -1,5 +1,5 @@
-from .matrices import Networks as Networks
+from .networks.loading import Networks as Networks
 from .readers import read_networks as read_networks
 from .readers import read_survey as read_survey
 from .readers import read_table as read_table
-from .survey import Survey as Survey
+from .surveys.loading import Survey as Survey

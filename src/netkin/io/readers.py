@@ -12,15 +12,15 @@ import numpy as np
 from netkin._core.errors import import_extra, warn
 from netkin._core.limits import MAX_NODES
 from netkin._core.options import as_count, as_flag
-from netkin.io.cells import ROW_NAMES, as_labels, as_text
-from netkin.io.groups import with_gaps
-from netkin.io.matrices import Networks, load_networks
-from netkin.io.names import expand
-from netkin.io.network_records import Reading
-from netkin.io.numbers import parse_numbers
-from netkin.io.survey import Selection, Survey, load_survey
-from netkin.io.tables import known_names, only_table, open_tables
-from netkin.io.words import count_words
+from netkin.io.networks.loading import Networks, load_networks
+from netkin.io.networks.records import Reading
+from netkin.io.surveys.loading import Selection, Survey, load_survey
+from netkin.io.surveys.words import count_words
+from netkin.io.tables.groups import with_gaps
+from netkin.io.tables.opening import known_names, only_table, open_tables
+from netkin.io.text.cells import ROW_NAMES, as_labels, as_text
+from netkin.io.text.names import expand
+from netkin.io.text.numbers import parse_numbers
 
 File: TypeAlias = str | os.PathLike[str]
 Typed: TypeAlias = str | Sequence[str]

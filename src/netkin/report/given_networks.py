@@ -5,7 +5,7 @@ from typing import Any
 
 from netkin import plot
 from netkin._core.frames import as_frame
-from netkin.io.matrices import Networks
+from netkin.io.networks.loading import Networks
 from netkin.kernels._types import Floats
 from netkin.report.citations import SIMILARITY
 from netkin.report.content import Picture, Report, Table

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from netkin._core.errors import listing, warn
-from netkin.io.cells import Table, text_frame
-from netkin.io.delimited import cut_quickly, lines_of, row_reader, separators, split_rows
-from netkin.io.files import read_utf8, stem, suffix
-from netkin.io.headers import SAMPLE_ROWS, Header, find_header
-from netkin.io.names import find, matches
-from netkin.io.typed_tables import TYPED_READERS
-from netkin.io.workbooks import WORKBOOKS, read_sheets
+from netkin.io.tables.headers import SAMPLE_ROWS, Header, find_header
+from netkin.io.tables.typed import TYPED_READERS
+from netkin.io.text.cells import Table, text_frame
+from netkin.io.text.delimited import cut_quickly, lines_of, row_reader, separators, split_rows
+from netkin.io.text.files import read_utf8, stem, suffix
+from netkin.io.text.names import find, matches
+from netkin.io.text.workbooks import WORKBOOKS, read_sheets
 
 LARGE_BYTES = 2**21  # A smaller file is not worth a compilation.
 

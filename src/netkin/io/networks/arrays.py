@@ -12,9 +12,9 @@ import numpy as np
 from netkin._core.arrays import Names, order_of
 from netkin._core.errors import import_extra, listing
 from netkin._core.limits import check_limit
-from netkin.io.files import check_archive, reading_as
-from netkin.io.names import bare_name, suggestion
-from netkin.io.network_records import Reading, Record, natural_order
+from netkin.io.networks.records import Reading, Record, natural_order
+from netkin.io.text.files import check_archive, reading_as
+from netkin.io.text.names import bare_name, suggestion
 
 MAX_ARRAY_BYTES = 2**32
 _NODE_LISTS = ("names", "labels", "nodes", "regions", "rois", "nodenames", "roinames")

@@ -9,10 +9,10 @@ import numpy as np
 
 from netkin._core.errors import import_extra
 from netkin._core.limits import MAX_CELLS, check_limit
-from netkin.io import files
-from netkin.io.cells import ROW_NAMES, Table, ValueLabels, as_text, text_cells
-from netkin.io.names import tidy_label
-from netkin.io.numbers import is_number
+from netkin.io.text import files
+from netkin.io.text.cells import ROW_NAMES, Table, ValueLabels, as_text, text_cells
+from netkin.io.text.names import tidy_label
+from netkin.io.text.numbers import is_number
 
 
 def _statistics_table(path: Path) -> Table:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from netkin._core.errors import listing, warn
-from netkin.io.cells import ValueLabels, as_text
-from netkin.io.names import fold, suggestion, tidy_label
-from netkin.io.numbers import MISSING_WORDS
+from netkin.io.text.cells import ValueLabels, as_text
+from netkin.io.text.names import fold, suggestion, tidy_label
+from netkin.io.text.numbers import MISSING_WORDS
 from netkin.networks.comparing.splitting import check_group_count, in_order
 
 

@@ -13,18 +13,18 @@ from netkin._core.errors import listing
 from netkin._core.frames import as_frame
 from netkin._core.limits import check_limit
 from netkin.graph.packed import Graph
-from netkin.io import files
-from netkin.io.cells import ROW_NAMES, Table, as_labels
-from netkin.io.edge_lists import end_columns
-from netkin.io.graphml import graphml_records
-from netkin.io.grid import as_grid, text_rows
-from netkin.io.matrix_arrays import LOADERS, array_records, r_records
-from netkin.io.matrix_text import grid_records
-from netkin.io.names import find, fold
-from netkin.io.network_records import Reading, Record, natural_order
-from netkin.io.stacking import as_stack, as_weights
-from netkin.io.typed_tables import TYPED_READERS, frame_table, read_r_object
-from netkin.io.workbooks import WORKBOOKS, read_sheets
+from netkin.io.networks.arrays import LOADERS, array_records, r_records
+from netkin.io.networks.edge_lists import end_columns
+from netkin.io.networks.graphml import graphml_records
+from netkin.io.networks.grid import as_grid, text_rows
+from netkin.io.networks.layouts import grid_records
+from netkin.io.networks.records import Reading, Record, natural_order
+from netkin.io.networks.stacking import as_stack, as_weights
+from netkin.io.tables.typed import TYPED_READERS, frame_table, read_r_object
+from netkin.io.text import files
+from netkin.io.text.cells import ROW_NAMES, Table, as_labels
+from netkin.io.text.names import find, fold
+from netkin.io.text.workbooks import WORKBOOKS, read_sheets
 from netkin.kernels._types import Floats
 
 _TEXT = (".csv", ".tsv", ".txt", ".dat", ".edges", ".edgelist", ".edge", ".1d")

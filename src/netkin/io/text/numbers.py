@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from netkin._core.errors import import_extra, listing
-from netkin.io.cells import is_text
-from netkin.io.names import fold
+from netkin.io.text.cells import is_text
+from netkin.io.text.names import fold
 from netkin.kernels._types import Floats
 
 MISSING_WORDS = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!"})

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from netkin._core.errors import import_extra
 from netkin._core.limits import check_limit
-from netkin.io import files
-from netkin.io.delimited import lines_of, separators, split_rows
-from netkin.io.numbers import (
+from netkin.io.text import files
+from netkin.io.text.delimited import lines_of, separators, split_rows
+from netkin.io.text.numbers import (
     as_value,
     decimal_mark,
     is_number,

@@ -9,11 +9,11 @@ import numpy as np
 
 from netkin._core.arrays import Names, order_of
 from netkin._core.errors import listing
-from netkin.io.edge_lists import edge_records, end_columns
-from netkin.io.grid import Grid
-from netkin.io.names import bare_name, fold, tidy_label
-from netkin.io.network_records import SUBJECT_COLUMN, Reading, Record, natural_order
-from netkin.io.numbers import as_value, is_number
+from netkin.io.networks.edge_lists import edge_records, end_columns
+from netkin.io.networks.grid import Grid
+from netkin.io.networks.records import SUBJECT_COLUMN, Reading, Record, natural_order
+from netkin.io.text.names import bare_name, fold, tidy_label
+from netkin.io.text.numbers import as_value, is_number
 
 _JOINTS = (".", "_", "-", "--", "__", "->", "~", ":", "|", "/", " ", " - ", "_to_")
 _MOST_MISSING_PAIRS = 0.2  # Beyond this share, the names only happen to look like pairs.

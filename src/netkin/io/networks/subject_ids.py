@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from netkin._core.errors import listing, warn
-from netkin.io.network_records import tokens
+from netkin.io.networks.records import tokens
 
 Tokens = tuple[str, ...]
 

@@ -10,15 +10,16 @@ import numpy as np
 from netkin._core.errors import import_extra, listing
 from netkin._core.limits import MAX_VARIABLES, check_limit
 from netkin._core.text import printable
-from netkin.io.cells import ROW_NAMES, Table, as_labels, as_text, labels_if_complete
-from netkin.io.files import stems
-from netkin.io.groups import as_categories, choose_groups, merged_labels, typed_labels
-from netkin.io.names import expand, find, fold, matches
-from netkin.io.numbers import MISSING_WORDS, is_number
-from netkin.io.screening import blank_missing_codes, named_as_no_answer, refuse_missing_codes
-from netkin.io.tables import known_names, only_table, open_tables
-from netkin.io.variables import Part, as_numbers, read_variables
-from netkin.io.words import Answers
+from netkin.io.surveys.identifiers import named_as_no_answer
+from netkin.io.surveys.variables import Part, as_numbers, read_variables
+from netkin.io.surveys.words import Answers
+from netkin.io.tables.groups import as_categories, choose_groups, merged_labels, typed_labels
+from netkin.io.tables.missing_codes import blank_missing_codes, refuse_missing_codes
+from netkin.io.tables.opening import known_names, only_table, open_tables
+from netkin.io.text.cells import ROW_NAMES, Table, as_labels, as_text, labels_if_complete
+from netkin.io.text.files import stems
+from netkin.io.text.names import expand, find, fold, matches
+from netkin.io.text.numbers import MISSING_WORDS, is_number
 from netkin.networks.comparing.splitting import check_group_count, one_value_each
 
 _SUMMARIES = ("total", "totals", "sum", "mean", "average")

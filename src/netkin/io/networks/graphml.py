@@ -10,11 +10,11 @@ import numpy as np
 from netkin._core.arrays import Names
 from netkin._core.errors import listing
 from netkin._core.limits import MAX_GRAPH_NODES, check_limit
-from netkin.io.edge_lists import sparse_matrix, weight_column
-from netkin.io.files import read_bytes, reading_as
-from netkin.io.names import tidy_label
-from netkin.io.network_records import Edges, Reading, Record
-from netkin.io.numbers import as_value
+from netkin.io.networks.edge_lists import sparse_matrix, weight_column
+from netkin.io.networks.records import Edges, Reading, Record
+from netkin.io.text.files import read_bytes, reading_as
+from netkin.io.text.names import tidy_label
+from netkin.io.text.numbers import as_value
 
 MAX_XML_BYTES = 2**28  # A parsed document takes about ten times its size.
 _NUMERIC = ("int", "long", "float", "double")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from netkin._core.errors import import_extra
 from netkin._core.limits import check_limit
-from netkin.io import files
-from netkin.io.cells import as_text
+from netkin.io.text import files
+from netkin.io.text.cells import as_text
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>')

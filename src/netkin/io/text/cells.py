@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from netkin._core.errors import import_extra
-from netkin.io.names import find, tidy_label
+from netkin.io.text.names import find, tidy_label
 
 ROW_NAMES = "(row names)"
 UNNAMED = "(column {})"

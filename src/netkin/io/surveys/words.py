@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from netkin._core.errors import listing
-from netkin.io.cells import as_labels, is_text
-from netkin.io.names import fold
-from netkin.io.numbers import MISSING_WORDS, Words, as_value
+from netkin.io.text.cells import as_labels, is_text
+from netkin.io.text.names import fold
+from netkin.io.text.numbers import MISSING_WORDS, Words, as_value
 from netkin.kernels._types import Floats
 
 _CELLS_TO_JUDGE = 500

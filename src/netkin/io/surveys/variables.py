@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from netkin.io.cells import Table
-from netkin.io.numbers import parse_numbers
-from netkin.io.screening import is_numbering
-from netkin.io.words import Answers, count_words, refuse_words, scored, unscored_answers
+from netkin.io.surveys.identifiers import is_numbering
+from netkin.io.surveys.words import Answers, count_words, refuse_words, scored, unscored_answers
+from netkin.io.text.cells import Table
+from netkin.io.text.numbers import parse_numbers
 from netkin.kernels._types import Floats, Integers
 
 

@@ -10,9 +10,8 @@ import numpy as np
 from netkin._core.arrays import Names
 from netkin._core.errors import import_extra, listing
 from netkin._core.limits import MAX_GRAPH_NODES, check_limit
-from netkin.io.grid import Grid
-from netkin.io.names import bare_name, find, fold, tidy_label
-from netkin.io.network_records import (
+from netkin.io.networks.grid import Grid
+from netkin.io.networks.records import (
     SUBJECT_COLUMN,
     Edges,
     Reading,
@@ -20,7 +19,8 @@ from netkin.io.network_records import (
     natural_order,
     tokens,
 )
-from netkin.io.numbers import as_value, is_number
+from netkin.io.text.names import bare_name, find, fold, tidy_label
+from netkin.io.text.numbers import as_value, is_number
 from netkin.kernels._types import Integers
 
 _ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("row", "col"), ("row", "column"))

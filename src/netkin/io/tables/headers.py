@@ -4,9 +4,9 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from netkin.io.cells import ROW_NAMES, UNNAMED
-from netkin.io.names import bare_name, fold, tidy_label
-from netkin.io.numbers import as_value, is_number
+from netkin.io.text.cells import ROW_NAMES, UNNAMED
+from netkin.io.text.names import bare_name, fold, tidy_label
+from netkin.io.text.numbers import as_value, is_number
 
 SAMPLE_ROWS = 200
 

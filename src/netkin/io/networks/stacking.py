@@ -9,8 +9,8 @@ from netkin._core.arrays import order_of
 from netkin._core.errors import listing, warn
 from netkin._core.limits import MAX_NODES, check_limit
 from netkin.graph.packed import Graph, as_graph
-from netkin.io.edge_lists import as_matrices
-from netkin.io.network_records import Edges, Reading, Record
+from netkin.io.networks.edge_lists import as_matrices
+from netkin.io.networks.records import Edges, Reading, Record
 from netkin.kernels._types import Floats
 
 

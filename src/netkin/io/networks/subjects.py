@@ -10,17 +10,17 @@ import numpy as np
 
 from netkin._core.errors import import_extra, listing, warn
 from netkin.graph.packed import Graph
-from netkin.io.cells import ROW_NAMES, as_labels, labels_if_complete, text_cells
-from netkin.io.files import stems
-from netkin.io.groups import choose_groups, merged_labels, typed_labels
-from netkin.io.matrices import read_records
-from netkin.io.names import bare_name, find, fold, matches, tidy_label
-from netkin.io.network_records import SUBJECT_COLUMN, Reading, Record, tokens
-from netkin.io.numbers import MISSING_WORDS, is_number, parse_numbers
-from netkin.io.screening import outlying_codes
-from netkin.io.stacking import as_stack, refuse_mix
-from netkin.io.subject_ids import match_ids, shared_ends
-from netkin.io.tables import only_table, open_tables
+from netkin.io.networks.loading import read_records
+from netkin.io.networks.records import SUBJECT_COLUMN, Reading, Record, tokens
+from netkin.io.networks.stacking import as_stack, refuse_mix
+from netkin.io.networks.subject_ids import match_ids, shared_ends
+from netkin.io.tables.groups import choose_groups, merged_labels, typed_labels
+from netkin.io.tables.missing_codes import outlying_codes
+from netkin.io.tables.opening import only_table, open_tables
+from netkin.io.text.cells import ROW_NAMES, as_labels, labels_if_complete, text_cells
+from netkin.io.text.files import stems
+from netkin.io.text.names import bare_name, find, fold, matches, tidy_label
+from netkin.io.text.numbers import MISSING_WORDS, is_number, parse_numbers
 
 
 @dataclass(frozen=True)

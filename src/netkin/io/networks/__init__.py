@@ -1,0 +1,1 @@
+"""From matrices, edge lists and stacks to networks. `loading` and `subjects` lead."""

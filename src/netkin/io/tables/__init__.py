@@ -1,0 +1,1 @@
+"""Tables with a header, in any format, and what surveys and tables of subjects share."""
