@@ -1,5 +1,6 @@
 """sF between every network of a stack and every other."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -52,7 +53,7 @@ def pairwise_similarity(
     >>> netkin.pairwise_similarity(nets, condensed=True).round(3)
     array([0.8  , 0.444, 0.5  ])
     """
-    rows = _at_least_3d(as_stack(nets, "nets"))
+    rows = _prepared(as_stack(nets, "nets"))
     m = rows.shape[-1]
     if others is None:
         columns = rows
@@ -61,11 +62,13 @@ def pairwise_similarity(
         raise ValueError("condensed=True is for one stack against itself; leave out others.")
     else:
         columns, layout = (
-            _at_least_3d(aligned(as_stack(others, "others"), rows)),
+            _prepared(aligned(as_stack(others, "others"), rows)),
             _all_pairs.RECTANGLE,
         )
     try:
-        leading = np.broadcast_shapes(rows.shape[:-1], columns.shape[:-1])
+        leading = rows.shape[:-1]
+        if leading != columns.shape[:-1]:
+            leading = np.broadcast_shapes(leading, columns.shape[:-1])
     except ValueError:
         raise ValueError(
             f"nets and others have the shapes {rows.array.shape} and {columns.array.shape}, "
@@ -73,14 +76,15 @@ def pairwise_similarity(
         ) from None
     k = columns.shape[-1]
     shape = (*leading, m * (m - 1) // 2) if condensed else (*leading, m, k)
-    check_result_size(
-        int(np.prod(shape, dtype=object)), "Use condensed=True, or pass blocks of nets with others."
-    )
+    check_result_size(math.prod(shape), "Use condensed=True, or pass blocks of nets with others.")
 
     undirected = _is_undirected(rows)
     if others is not None:
         undirected &= _is_undirected(columns)
     out = np.empty(shape)
+    if not leading:
+        _fill(rows.array, columns.array, undirected, layout, out, workers, progress)
+        return out
     stacks = [
         np.broadcast_to(each.array, leading + each.array.shape[-3:]) for each in (rows, columns)
     ]
@@ -89,7 +93,10 @@ def pairwise_similarity(
     return out
 
 
-def _at_least_3d(stack: Stack) -> Stack:
+def _prepared(stack: Stack) -> Stack:
+    """With a leading axis; and in C order if that costs little memory, as it is read twice."""
+    if stack.is_woven and stack.array.size <= 2 * _BLOCK_ENTRIES:
+        return replace(stack, array=stack.chunk(0, stack.size))
     return stack if stack.shape else replace(stack, array=stack.array[None])
 
 
