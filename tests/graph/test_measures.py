@@ -78,7 +78,12 @@ def test_several_batches_of_goals(n, degree, directed, weights):
         lambda: igraph.Graph.Ring(900, circular=False),
         lambda: igraph.Graph.Lattice([35, 35], circular=False),
         lambda: igraph.Graph.Lattice([1200], nei=3),
+        lambda: igraph.Graph.Lattice([40, 2]),
+        lambda: igraph.Graph.Lattice([300], nei=2, directed=True, mutual=False),
         lambda: igraph.Graph.Tree(1200, 2),
+        lambda: igraph.Graph.Tree(300, 2, "out") + igraph.Graph.Ring(200, directed=True),
+        lambda: igraph.Graph.from_networkx(nx.gnm_random_graph(700, 750, seed=0)),
+        lambda: igraph.Graph.from_networkx(nx.gnm_random_graph(700, 1300, seed=0, directed=True)),
         lambda: igraph.Graph.Star(3000),
         lambda: igraph.Graph.from_networkx(nx.powerlaw_cluster_graph(3000, 2, 0.5, seed=0)),
     ],
@@ -89,8 +94,22 @@ def test_long_and_lopsided_graphs_agree_with_igraph(make):
     g = graph.Graph(peer)
     assert graph.path_length(g) == pytest.approx(peer.average_path_length(), rel=1e-12)
     assert_allclose(graph.betweenness(g), peer.betweenness(), rtol=1e-9)
-    expected = peer.transitivity_local_undirected(mode="zero")
-    assert_allclose(graph.clustering(g, nodal=True), expected, rtol=1e-12)
+    if not g.directed:
+        expected = peer.transitivity_local_undirected(mode="zero")
+        assert_allclose(graph.clustering(g, nodal=True), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("degree", [1, 10])
+def test_a_strong_chain_through_a_weak_graph(directed, degree):
+    rng, n = np.random.default_rng(0), 300
+    a = random_graph(n, degree, directed, "skewed", 0) * 1e-6
+    chain = rng.permutation(n)[:250]
+    a[chain[:-1], chain[1:]] = rng.uniform(0.5, 1, 249)
+    a = a if directed else np.maximum(a, a.T)
+    check_paths(a, directed)
+    shares = nx.betweenness_centrality(as_networkx(a, directed), normalized=False, weight="length")
+    assert_allclose(graph.betweenness(a), list(shares.values()), 1e-9)
 
 
 @given(SMALL)
@@ -154,6 +173,13 @@ def test_synchronizability_agrees_with_lapack(case):
     eigenvalues = np.linalg.eigvalsh(scipy.sparse.csgraph.laplacian(a + a.T))
     expected = eigenvalues[1] / eigenvalues[-1] if a.any() else 0.0
     assert_allclose(graph.synchronizability(a, directed=directed), expected, 1e-9, 1e-14)
+
+
+def test_synchronizability_of_many_small_graphs_equals_that_of_each():
+    stack = np.array([random_graph(9, 3, False, "skewed", seed) for seed in range(40)])
+    values = graph.synchronizability(stack)
+    assert 8 <= np.count_nonzero(values) < 40
+    assert_allclose(values, [graph.synchronizability(each) for each in stack], 1e-9, 1e-14)
 
 
 def test_an_unsettled_eigenvalue_is_reported(monkeypatch):

@@ -1,5 +1,6 @@
 """Run a kernel that searches from every node, over a stack and over threads."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
 
 # A few large graphs are cut into this many parts in all, so that threads can share them.
-_MOST_PARTS = 64
+# Each part sets up its own search, so a short job gets fewer.
+_MOST_PARTS, _SECONDS_PER_PART = 64, 0.005
 
 
 class Search(NamedTuple):
@@ -34,7 +36,8 @@ def search_all(
     """The kernel's `(items, rows, n)` sums, and the number of items for each graph."""
     n, count = graph.n_nodes, len(graph.starts)
     batches, seconds = -(-n // search.goals), search.seconds_for(graph)
-    parts = min(batches, _MOST_PARTS // count) if 0 < count < _MOST_PARTS and seconds > 1e-3 else 1
+    in_all = min(2 * math.ceil(seconds / _SECONDS_PER_PART / 2), _MOST_PARTS)
+    parts = min(batches, in_all // count) if 0 < count < in_all and seconds > 1e-3 else 1
     arrays = graph.both_ways()
     sums = np.zeros((count * parts, search.rows, n))
     if lengths is None:

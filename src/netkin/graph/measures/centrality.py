@@ -1,5 +1,6 @@
 """Betweenness, and how much one node dominates it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -90,8 +91,8 @@ def _shares(
         sums, parts = search_all(_BINARY, graph, None, workers, progress)
     n = graph.n_nodes
     values: Floats = sums.reshape(-1, parts, n).sum(axis=1)
-    overflowed = ~np.isfinite(values).all(axis=1)
-    if overflowed.any():
+    if not math.isfinite(values.sum()):
+        overflowed = ~np.isfinite(values).all(axis=1)
         raise ValueError(
             f"{graph.label(overflowed.argmax())} has more than 1e308 shortest paths between two "
             "nodes, too many to count."

@@ -1,13 +1,14 @@
 """Measures that need only each node's own edges."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from netkin._core.options import as_choice, as_flag, as_number
-from netkin.graph.packed import Graph, as_graph
+from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
+from netkin.kernels._types import Floats
+from netkin.kernels.graph._degrees import add_arcs
 
 _MODES = ("all", "in", "out")
 
@@ -35,8 +36,7 @@ def degrees(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
 def strengths(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
     """Each node's sum of weights, with their signs. The options are those of `degrees`."""
     graph = as_graph(g, "g", directed)
-    totals = _by_mode(graph, mode, _sum_out) if graph.weighted else count_edges(graph, mode)
-    return graph.shaped(totals.astype(np.float64))
+    return graph.shaped(_add_up(graph, mode, graph.weights, np.float64))
 
 
 def degree_distribution(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
@@ -100,16 +100,12 @@ def hubs(
 
 def count_edges(graph: Graph, mode: str) -> NDArray[Any]:
     """Degrees, with one row for each graph."""
-    return _by_mode(graph, mode, lambda each: each.starts[:, 1:] - each.starts[:, :-1])
+    return _add_up(graph, mode, NO_WEIGHTS, np.int64)
 
 
-def _by_mode(graph: Graph, mode: str, outgoing: Callable[[Graph], NDArray[Any]]) -> NDArray[Any]:
-    if as_choice("mode", mode, _MODES) == "out" or not graph.directed:
-        return outgoing(graph)
-    incoming = outgoing(graph.reversed())
-    return incoming if mode == "in" else incoming + outgoing(graph)
-
-
-def _sum_out(graph: Graph) -> NDArray[Any]:
-    sums = np.bincount(graph.arc_rows(), graph.weights, graph.n_graphs * graph.n_nodes)
-    return sums.reshape(-1, graph.n_nodes)
+def _add_up(graph: Graph, mode: str, weights: Floats, dtype: type) -> NDArray[Any]:
+    incoming = as_choice("mode", mode, _MODES) != "out" and graph.directed
+    outgoing = mode != "in" or not graph.directed
+    totals: NDArray[Any] = np.zeros((len(graph.starts), graph.n_nodes), dtype)
+    add_arcs(graph.starts, graph.targets, weights, outgoing, incoming, totals)
+    return totals

@@ -6,14 +6,16 @@ import numpy as np
 
 from netkin._core.errors import ConvergenceWarning, warn
 from netkin.graph.measures.connectivity import find_components
+from netkin.graph.measures.degree import strengths
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.searches import run_graphs
 from netkin.graph.weights import relative_weights, uses_weights
-from netkin.kernels._types import Flags
+from netkin.kernels._types import Flags, Floats
 from netkin.kernels.graph._lanczos import laplacian_extremes
 
 _STEPS_PER_NODE, _FEWEST_STEPS = 5, 200
 _LARGEST_DENSE = 4000  # Nodes up to which all eigenvalues are found if the iteration stalls.
+_LARGEST_DIRECT, _FEWEST_DIRECT = 24, 8  # Nodes and graphs for which that is faster anyway.
 
 
 def synchronizability(
@@ -47,12 +49,15 @@ def synchronizability(
     most_steps = _FEWEST_STEPS + _STEPS_PER_NODE * graph.n_nodes
 
     def task(start: int, stop: int, flag: Flags) -> None:
-        for k in range(start, stop):
-            if connected[k]:
-                low, high, converged[k] = laplacian_extremes(
-                    graph.starts[k], graph.targets, graph.weights, most_steps, flag
-                )
-                values[k] = low / high
+        wanted = start + np.flatnonzero(connected[start:stop])
+        if graph.n_nodes <= _LARGEST_DIRECT and len(wanted) >= _FEWEST_DIRECT:
+            values[wanted] = _from_all_eigenvalues(graph.take(wanted))
+            return
+        for k in wanted:
+            low, high, converged[k] = laplacian_extremes(
+                graph.starts[k], graph.targets, graph.weights, most_steps, flag
+            )
+            values[k] = low / high
 
     run_graphs(task, graph.n_graphs, 2e-7 * len(graph.targets), workers, progress)
     for k in np.flatnonzero(~converged):
@@ -67,7 +72,9 @@ def synchronizability(
     return graph.shaped(values)
 
 
-def _from_all_eigenvalues(graph: Graph) -> float:
-    adjacency = np.asarray(graph)
-    eigenvalues = np.linalg.eigvalsh(np.diag(adjacency.sum(axis=1)) - adjacency)
-    return max(float(eigenvalues[1] / eigenvalues[-1]), 0.0)
+def _from_all_eigenvalues(graph: Graph) -> Floats:
+    laplacian, nodes = -np.asarray(graph), np.arange(graph.n_nodes)
+    laplacian[..., nodes, nodes] = strengths(graph)
+    eigenvalues = np.linalg.eigvalsh(laplacian)
+    ratios: Floats = np.maximum(eigenvalues[..., 1] / eigenvalues[..., -1], 0.0)
+    return ratios

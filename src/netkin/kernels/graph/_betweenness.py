@@ -11,7 +11,7 @@ from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._simd import LANES64, any_lane, lane_sum, load, splat, store, where
 from netkin.kernels._types import Flags, Floats, Integers, Vector, Vectors
-from netkin.kernels.graph import _thin
+from netkin.kernels.graph import _relaxation, _thin
 from netkin.kernels.graph._packed import Nodes, arcs_of
 from netkin.kernels.graph._traversal import Links, batches_of, list_candidates, nearby_order
 
@@ -39,19 +39,17 @@ def add_binary_betweenness(
     log = np.empty(room, np.uint32), new_vectors(room, np.float64), np.empty(n + 2, np.int64)
     vectors = new_vectors(3 * n, np.float64)
     values, fresh, totals = vectors[:n], vectors[n : 2 * n], vectors[2 * n :]
-    candidates, closed = np.empty(n + 1, np.uint32), np.zeros(n, np.bool_)
+    candidates, closed = np.empty(n + 1, np.uint32), np.empty(n, np.bool_)
     for item in range(first, last):
         g = item // parts
         links, back = (starts[g], targets), (back_starts[g], back_targets)
-        if _thin.is_treelike(links):
-            lists, sources = (
-                np.empty((4, _thin.ROOM_PER_NODE * n), np.uint32),
-                batches_of(item, parts, n, 1),
-            )
-            _thin.add_dependencies(links, sources, lists, np.empty((2, n)), sums[item, 0], stop)
+        if _thin.is_treelike(links) or _thin.is_long(links, closed, candidates):
+            batches = batches_of(item, parts, n, _relaxation.GOALS)
+            _thin.add_dependencies(links, back, batches, sums[item, 0], stop)
             continue
         for at in range(3 * n):
             store(vectors, at, splat(vectors, 0.0))
+        closed.fill(False)
         order = nearby_order(back, GOALS)
         for at in batches_of(item, parts, n, GOALS):
             if stop[0]:

@@ -10,7 +10,7 @@ from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import kernel, step
 from netkin.kernels._simd import VECTOR_BYTES, count_lane_ones, lane_sum, load, splat, store
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
-from netkin.kernels.graph import _thin
+from netkin.kernels.graph import _relaxation, _thin
 from netkin.kernels.graph._packed import Nodes, arcs_of
 from netkin.kernels.graph._path_sums import DISTANCE, INVERSE, REACHED, summarize_paths
 from netkin.kernels.graph._traversal import Links, batches_of, list_candidates, nearby_order
@@ -52,10 +52,9 @@ def add_binary_distances(
     for item in range(first, last):
         g = item // parts
         links, back = (starts[g], targets), (back_starts[g], back_targets)
-        if _thin.is_pathlike(links, lists[0], lists[1]):
-            _thin.add_distances(
-                links, batches_of(item, parts, n, 1), lists[0], lists[1], sums[item], stop
-            )
+        if _thin.is_long(links, closed, lists[0]):
+            batches = batches_of(item, parts, n, _relaxation.GOALS)
+            _relaxation.add_distances(links, back, np.empty(0), batches, sums[item], stop)
             continue
         order = nearby_order(back, GOALS)
         for at in batches_of(item, parts, n, GOALS):

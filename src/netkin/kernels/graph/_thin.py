@@ -1,115 +1,111 @@
-"""Searches from one node at a time, for graphs that are little more than paths or trees.
+"""Long or treelike binary graphs, which the sweeps of `_relaxation.py` suit better than levels.
 
-There, searches from different nodes have almost no work in common, and plain ones are faster.
-Their loops are `while` loops, which the compiler does not unroll: a row has about two arcs.
+There, searches for different goals reach a node at different levels, and so share little work.
+But shortest paths seldom zigzag, so a few sweeps serve a whole batch of goals.
 """
 
 import numpy as np
 
-from netkin.kernels._jit import step
-from netkin.kernels._types import Flags, Floats
-from netkin.kernels.graph._packed import Nodes
-from netkin.kernels.graph._path_sums import DISTANCE, INVERSE, REACHED
-from netkin.kernels.graph._traversal import Links
+from netkin.kernels._jit import allocator, step
+from netkin.kernels._simd import any_lane, lane_sum, load_wide, store, where
+from netkin.kernels._types import Flags, Floats, Vectors
+from netkin.kernels.graph._packed import Nodes, arcs_of
+from netkin.kernels.graph._relaxation import GOALS, fill_rows, new_table, relax
+from netkin.kernels.graph._traversal import Links, nearby_order
 
-_ARCS_PER_NODE = 2.5
-_NODES_PER_LEVEL = 6.0
-ROOM_PER_NODE = 3  # In the lists of a treelike graph's arcs.
-_ONE = np.uint64(1)
-_UNSEEN = np.uint32(2**32 - 1)
+_TREELIKE_DEGREE, _LONG_DEGREE = 2.5, 5.0  # Means, at most.
+_FEWEST_LEVELS, _MOST_NODES_PER_LEVEL = 12, 6
 
 
 @step
 def is_treelike(links: Links) -> bool:
-    """Whether there are hardly more edges than a tree has."""
-    starts = links[0]
-    return bool(starts[-1] - starts[0] <= _ARCS_PER_NODE * (len(starts) - 1))
+    """Whether there are roughly as many edges as a tree has, and more nodes than one batch."""
+    starts, n = links[0], len(links[0]) - 1
+    return bool(GOALS < n <= starts[n] - starts[0] <= _TREELIKE_DEGREE * n)
 
 
 @step
-def is_pathlike(links: Links, queue: Nodes, visitor: Nodes) -> bool:
-    """Whether a search from node 0 finds most of the graph, a few nodes to a level."""
-    if not is_treelike(links):
+def is_long(links: Links, seen: Flags, queue: Nodes) -> bool:
+    """Whether a search from node 0 finds most of the graph, in many levels of a few nodes."""
+    starts, targets = links
+    n = len(seen)
+    if n <= GOALS or starts[n] - starts[0] > _LONG_DEGREE * n:
         return False
-    _forget(visitor)
-    distance, _, reached = _sum_from(links, 0, queue, visitor)
-    mean_distance = distance / reached  # Half the number of levels.
-    return 2 * reached > len(links[0]) and reached < 2.0 * _NODES_PER_LEVEL * mean_distance
+    for v in range(n):
+        seen[v] = v == 0
+    queue[0], begin, end, levels = 0, 0, 1, 0
+    while begin < end:
+        level, begin, levels = queue[begin:end], end, levels + 1
+        for u in level:
+            for arc in arcs_of(starts, u):
+                v = queue[end] = targets[arc]
+                end, seen[v] = end + (not seen[v]), True
+    return levels >= _FEWEST_LEVELS and n < 2 * end < 2 * _MOST_NODES_PER_LEVEL * levels
 
 
-@step
-def add_distances(
-    links: Links, sources: range, queue: Nodes, visitor: Nodes, sums: Floats, stop: Flags
-) -> None:
-    """Write the sources' sums over their paths."""
-    _forget(visitor)
-    for source in sources:
+@allocator
+def add_dependencies(links: Links, back: Links, batches: range, sums: Floats, stop: Flags) -> None:
+    """Brandes's two passes for some batches of goals.
+
+    A node's share is one more than its dependency, divided by its number of paths.
+    """
+    n = len(sums)
+    distances, own, totals = new_table(n, np.inf), new_table(n, 0.0), new_table(n, 0.0)
+    queue, stale = np.empty(n + 1, np.uint32), np.empty(n, np.bool_)
+    order, no_lengths = nearby_order(back, GOALS), np.empty(0)
+    for at in batches:
         if stop[0]:
             return
-        found = _sum_from(links, source, queue, visitor)
-        sums[DISTANCE, source], sums[INVERSE, source], sums[REACHED, source] = found
+        goals = order[at : at + GOALS]
+        nodes = queue[: relax(links, back, no_lengths, goals, distances, queue, stale, stop)]
+        for lane, v in enumerate(goals):
+            own[v, lane] = 1.0
+        _accumulate(links, back, nodes, -1.0, distances, own, totals, stale)
+        for v in nodes:
+            paths = load_wide(totals, v)
+            share = where(paths > 0.0, 1.0 / paths, 0.0)
+            store(own, v, share)
+            store(totals, v, share)
+        _accumulate(back, links, nodes, 1.0, distances, own, totals, stale)
+        for v in nodes:
+            distance, share = load_wide(distances, v), load_wide(own, v)
+            between = (distance > 0.0) & (distance < np.inf)
+            sums[v] += lane_sum(where(between, load_wide(totals, v) / share - 1.0, 0.0))
+        fill_rows(distances, nodes, np.inf)
+        fill_rows(own, nodes, 0.0)
+        fill_rows(totals, nodes, 0.0)
 
 
 @step
-def _forget(marks: Nodes) -> None:
-    for v in range(len(marks)):
-        marks[v] = _UNSEEN
-
-
-@step
-def _sum_from(
-    links: Links, source: int, queue: Nodes, visitor: Nodes
-) -> tuple[float, float, float]:
-    starts, targets = links
-    queue[0] = visitor[source] = source
-    head, tail = np.uint64(0), _ONE
-    level = distance = inverse = 0.0
-    while head < tail:
-        level, end = level + 1.0, tail
-        while head < end:
-            arc, last = np.uint64(starts[queue[head]]), np.uint64(starts[queue[head] + _ONE])
-            while arc < last:
-                v, arc = targets[arc], arc + _ONE
-                if visitor[v] != source:
-                    visitor[v], queue[tail], tail = source, v, tail + _ONE
-            head += _ONE
-        gained = float(np.int64(tail - end))
-        distance, inverse = distance + gained * level, inverse + gained / level
-    return distance, inverse, float(np.int64(tail))
-
-
-@step
-def add_dependencies(
-    links: Links, sources: range, lists: Nodes, values: Floats, sums: Floats, stop: Flags
+def _accumulate(
+    links: Links,
+    back: Links,
+    nodes: Nodes,
+    offset: float,
+    distances: Vectors,
+    own: Vectors,
+    totals: Vectors,
+    stale: Flags,
 ) -> None:
-    """Brandes's passes: list the arcs on shortest paths, and then go back along them."""
+    """Make each total the node's own value plus the totals of the neighbours `offset` farther."""
     starts, targets = links
-    queue, levels, tails, heads = lists[0], lists[1], lists[2], lists[3]
-    paths, shares = values[0], values[1]
-    _forget(levels)
-    for source in sources:
-        if stop[0]:
-            return
-        queue[0], levels[source], paths[source] = source, 0, 1.0
-        head, tail, n_steps = np.uint64(0), _ONE, np.uint64(0)
-        while head < tail:
-            u, head = queue[head], head + _ONE
-            level, count, shares[u] = levels[u] + np.uint32(1), paths[u], 0.0
-            arc, last = np.uint64(starts[u]), np.uint64(starts[u + _ONE])
-            while arc < last:
-                v, arc = targets[arc], arc + _ONE
-                if levels[v] < level:
-                    continue
-                if levels[v] == _UNSEEN:
-                    levels[v], paths[v], queue[tail], tail = level, count, v, tail + _ONE
-                else:
-                    paths[v] += count
-                tails[n_steps], heads[n_steps], n_steps = u, v, n_steps + _ONE
-        while n_steps:
-            n_steps -= _ONE
-            shares[tails[n_steps]] += 1.0 / paths[heads[n_steps]] + shares[heads[n_steps]]
-        levels[source] = _UNSEEN
-        for k in range(_ONE, tail):
-            v = queue[k]
-            sums[v] += paths[v] * shares[v]
-            levels[v] = _UNSEEN
+    for v in nodes:
+        stale[v] = True
+    outwards, grown = offset < 0.0, True
+    while grown:
+        grown = False
+        for k in range(len(nodes)):
+            v = nodes[np.uint64(k if outwards else len(nodes) - 1 - k)]
+            if not stale[v]:
+                continue
+            stale[v] = False
+            total, wanted = load_wide(own, v), load_wide(distances, v) + offset
+            for arc in arcs_of(starts, v):
+                on_path = load_wide(distances, targets[arc]) == wanted
+                total = where(on_path, total + load_wide(totals, targets[arc]), total)
+            if any_lane(total > load_wide(totals, v)):
+                store(totals, v, total)
+                grown = True
+                for arc in arcs_of(back[0], v):
+                    stale[back[1][arc]] = True
+        outwards = not outwards

@@ -6,12 +6,11 @@ little more than a tree, over which Brandes's two passes are cheap.
 
 import numpy as np
 
-from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import kernel, step
-from netkin.kernels._simd import WIDE, lane_bits, load_wide
+from netkin.kernels._simd import lane_bits, load_wide
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.kernels.graph._packed import Nodes, arcs_of, most_arcs
-from netkin.kernels.graph._relaxation import GOALS, relax
+from netkin.kernels.graph._relaxation import GOALS, fill_rows, new_table, relax
 from netkin.kernels.graph._traversal import Links, batches_of, nearby_order
 
 # Paths whose lengths differ by less than this share are equally short: sums round differently.
@@ -33,7 +32,7 @@ def add_weighted_betweenness(
 ) -> None:
     """Add ordered pairs' shares to `sums[first:last]`, which has `parts` items for each graph."""
     n, room = starts.shape[1] - 1, most_arcs(starts[first // parts : last // parts + 1]) + 1
-    distances = new_vectors(WIDE * n, np.float64).reshape((n, GOALS))
+    distances = new_table(n, np.inf)
     queue, stale = np.empty(n + 1, np.uint32), np.empty(n, np.bool_)
     tight, steps = np.empty((room, 3), np.uint32), np.empty((room, 2), np.uint32)
     lists, values = np.empty((4, n + 1), np.uint32), np.empty((2, n))
@@ -49,7 +48,8 @@ def add_weighted_betweenness(
             n_tight = _list_tight_arcs(links, lengths, nodes, distances, tight)
             for lane, goal in enumerate(goals):
                 n_steps = _pick_lane(tight[:n_tight], lane, steps)
-                _add_dependencies(steps[:n_steps], goal, lists, values, sums[item, 0])
+                _add_dependencies(steps[:n_steps], goal, nodes, lists, values, sums[item, 0])
+            fill_rows(distances, nodes, np.inf)
 
 
 @step
@@ -80,9 +80,11 @@ def _pick_lane(tight: Nodes, lane: int, steps: Nodes) -> int:
 
 
 @step
-def _add_dependencies(steps: Nodes, goal: int, lists: Nodes, values: Floats, sums: Floats) -> None:
+def _add_dependencies(
+    steps: Nodes, goal: int, nodes: Nodes, lists: Nodes, values: Floats, sums: Floats
+) -> None:
     """`steps` are the arcs on shortest paths to the goal, grouped by the node that they leave."""
-    order, begins, ends = lists[0, : _farthest_first(steps, goal, lists)], lists[1], lists[2]
+    order, begins, ends = lists[0, : _farthest_first(steps, goal, nodes, lists)], lists[1], lists[2]
     paths, shares = values[0], values[1]
     paths[goal], shares[goal] = 1.0, 0.0
     for v in order[::-1]:
@@ -98,11 +100,10 @@ def _add_dependencies(steps: Nodes, goal: int, lists: Nodes, values: Floats, sum
 
 
 @step
-def _farthest_first(steps: Nodes, goal: int, lists: Nodes) -> int:
+def _farthest_first(steps: Nodes, goal: int, nodes: Nodes, lists: Nodes) -> int:
     """List each node that reaches the goal before those it steps to; return how many do."""
     order, begins, ends, waiting = lists[0], lists[1], lists[2], lists[3]
-    n = len(order) - 1
-    for v in range(n):
+    for v in nodes:
         begins[v] = ends[v] = waiting[v] = 0
     waiting[goal] = 1  # So that it is never listed.
     for k in range(len(steps)):
@@ -110,7 +111,7 @@ def _farthest_first(steps: Nodes, goal: int, lists: Nodes) -> int:
         begins[steps[len(steps) - 1 - k, 0]] = len(steps) - 1 - k
         waiting[steps[k, 1]] += 1
     head = tail = np.uint64(0)
-    for v in range(n):
+    for v in nodes:
         order[tail] = v
         tail += np.uint64((waiting[v] == 0) & (ends[v] > 0))
     while head < tail:
