@@ -1,4 +1,4 @@
-"""A set of edges: a bit for every pair of nodes or, if that is too large, a hash table."""
+"""A set of edges: a byte or bit for every pair of nodes or, if that is too large, a hash table."""
 
 from typing import NamedTuple
 
@@ -11,25 +11,36 @@ _U = np.uint64
 _EMPTY = _U(0)  # The code of a self-loop, which is never stored.
 _PLACES_PER_EDGE = 6  # At least. Sparse tables rarely need a second probe.
 _MOST_BIT_WORDS_PER_EDGE, _MOST_BIT_WORDS = 64, 2**22
+_MOST_BYTES_PER_EDGE, _MOST_BYTES = 128, 2**20
+
+# Bytes are fastest while they fit the cache, as updates of different edges never wait in line.
+BYTES, BITS, HASHED = range(3)
 
 
 class EdgeSet(NamedTuple):
     """Edges as codes; see `code_of`."""
 
     table: NDArray[np.uint64]
+    flags: NDArray[np.uint8]  # The same memory.
     n_nodes: np.uint64
     symmetric: bool  # u-v and v-u are the same edge.
-    hashed: bool
+    layout: int
 
 
 @allocator
 def new_edge_set(n_nodes: int, most_edges: int, symmetric: bool) -> EdgeSet:
     """An empty set."""
-    words, places = n_nodes * n_nodes // 64 + 1, 64
+    pairs, places = n_nodes * n_nodes, 64
     while places < _PLACES_PER_EDGE * most_edges:
         places *= 2
-    hashed = words > max(places, min(_MOST_BIT_WORDS_PER_EDGE * most_edges, _MOST_BIT_WORDS))
-    return EdgeSet(np.zeros(places if hashed else words, _U), _U(n_nodes), symmetric, hashed)
+    if pairs <= min(_MOST_BYTES_PER_EDGE * most_edges, _MOST_BYTES):
+        layout, words = BYTES, pairs // 8 + 1
+    elif pairs // 64 < max(places, min(_MOST_BIT_WORDS_PER_EDGE * most_edges, _MOST_BIT_WORDS)):
+        layout, words = BITS, pairs // 64 + 1
+    else:
+        layout, words = HASHED, places
+    table = np.zeros(words, _U)
+    return EdgeSet(table, table.view(np.uint8), _U(n_nodes), symmetric, layout)
 
 
 @step
@@ -49,15 +60,19 @@ def code_of(edges: EdgeSet, u: int, v: int) -> np.uint64:
 @inlined
 def contains(edges: EdgeSet, code: np.uint64) -> bool:
     """Whether the edge is in the set."""
-    if edges.hashed:
+    if edges.layout == BYTES:
+        return bool(edges.flags[code])
+    if edges.layout == HASHED:
         return bool(edges.table[_find(edges.table, code)] != _EMPTY)
     return bool(edges.table[code >> _U(6)] >> (code & _U(63)) & _U(1))
 
 
 @inlined
 def toggle(edges: EdgeSet, code: np.uint64, wanted: bool = True) -> None:
-    """Add an absent edge or remove a present one, if `wanted`; bits need no branch for that."""
-    if not edges.hashed:
+    """Add an absent edge or remove a present one, if `wanted`; only hashing branches on that."""
+    if edges.layout == BYTES:
+        edges.flags[code] ^= np.uint8(wanted)
+    elif edges.layout == BITS:
         edges.table[code >> _U(6)] ^= _U(wanted) << (code & _U(63))
     elif wanted:
         _toggle_hashed(edges.table, code)

@@ -52,7 +52,8 @@ def draw_rewired(
         g, own = k // size, slice(drawn[0][k - first], drawn[0][k - first + 1])
         count = offsets[g + 1] - offsets[g] - mutual[g]
         chain = Chain(ends[: 2 * count], mutual[g] if rules.directed else count, edges, positions)
-        clear(edges)
+        if k > first:
+            clear(edges)
         _load(chain, originals[1][offsets[g] :], originals[2][offsets[g] :])
         for v in range(len(positions)):
             positions[v] = v

@@ -11,7 +11,7 @@ import numpy as np
 from netkin.kernels._jit import inlined, step
 from netkin.kernels._random import State, next_word
 from netkin.kernels._types import Integers
-from netkin.kernels.graph._edge_set import EdgeSet, code_of, contains, toggle
+from netkin.kernels.graph._edge_set import BITS, BYTES, EdgeSet, code_of, contains, toggle
 from netkin.kernels.graph._packed import Nodes
 
 _U = np.uint64
@@ -29,17 +29,20 @@ class Chain(NamedTuple):
 @step
 def try_swaps(chain: Chain, trials: int, state: State) -> tuple[int, State]:
     """Try to turn a-b, c-d into a-d, c-b, `trials` times; return the successes and the state."""
-    table, n, symmetric, hashed = chain.edges
-    if (
-        symmetric
-        and not hashed
-        and 2 * chain.two_way == len(chain.ends)
-        and not len(chain.positions)
-    ):
-        # The usual case gets a copy of the loop with its options as constants: a third faster.
-        usual = Chain(chain.ends, chain.two_way, EdgeSet(table, n, True, False), chain.positions)
-        return _try_swaps(usual, trials, state, False)
+    ends, two_way, edges, positions = chain
+    # The usual cases get copies of the loop with their options as constants: a third faster.
+    if edges.symmetric and 2 * two_way == len(ends) and not len(positions):
+        if edges.layout == BYTES:
+            return _try_swaps(_usual(chain, BYTES), trials, state, False)
+        if edges.layout == BITS:
+            return _try_swaps(_usual(chain, BITS), trials, state, False)
     return _try_swaps(chain, trials, state, True)
+
+
+@inlined
+def _usual(chain: Chain, layout: int) -> Chain:
+    edges = EdgeSet(chain.edges.table, chain.edges.flags, chain.edges.n_nodes, True, layout)
+    return Chain(chain.ends, chain.two_way, edges, chain.positions)
 
 
 @inlined
