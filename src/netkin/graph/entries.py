@@ -1,7 +1,8 @@
 """From what a user passes as a graph to the non-zero entries of its adjacency matrix."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Sized
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,11 +39,12 @@ def as_entries(value: Any, name: str) -> Entries:
                 [as_entries(part, f"{name}[{k}]") for k, part in enumerate(value)], name
             )
     stack = as_stack(value, name)
-    if stack.array.size > MAX_ARCS:
-        check_size(name, stack.p, int(np.count_nonzero(stack.array)))
-    present = stack.array != 0
+    array = stack.array
+    if array.size > MAX_ARCS:
+        check_size(name, stack.p, int(np.count_nonzero(array)))
+    present = array != 0
     places = present.ravel().nonzero()[0]
-    values = stack.array.take(places) if stack.array.flags.c_contiguous else stack.array[present]
+    values = array.take(places) if array.flags.c_contiguous else array.flat[places]
     return Entries(present.shape, places, values.astype(np.float64, copy=False), stack.nodes)
 
 
@@ -82,45 +84,57 @@ def _check_shape(shape: tuple[int, ...], n_arcs: int, name: str) -> None:
 
 def _from_sparse(matrix: Any, name: str) -> Entries:
     _check_shape(matrix.shape, matrix.nnz, name)
-    listed = matrix.tocoo(copy=True)
-    listed.sum_duplicates()
-    places = np.ravel_multi_index(listed.coords, listed.shape)
-    return _in_order(Entries(listed.shape, places, real_array(listed.data, name)))
+    listed = matrix.tocoo(copy=False).reshape((-1, matrix.shape[-1])).tocsr()  # This adds repeats.
+    rows = np.repeat(np.arange(listed.shape[0]), np.diff(listed.indptr))
+    places = rows * listed.shape[1] + listed.indices
+    return _in_order(Entries(matrix.shape, places, real_array(listed.data, name)))
 
 
 def _in_order(entries: Entries) -> Entries:
-    order = np.argsort(entries.places, kind="stable")
-    order = order[entries.values[order] != 0]
-    return entries._replace(
-        places=entries.places[order], values=entries.values[order].astype(np.float64, copy=False)
-    )
+    places, values = entries.places, entries.values.astype(np.float64, copy=False)
+    if not values.all():
+        places, values = places[values != 0], values[values != 0]
+    if (places[1:] < places[:-1]).any():
+        order = np.argsort(places)
+        places, values = places[order], values[order]
+    return entries._replace(places=places, values=values)
 
 
 def _from_networkx(graph: Any, name: str) -> Entries:
-    position = {node: index for index, node in enumerate(graph)}
-    edges = list(graph.edges(data="weight", default=1.0))
-    pairs = [(position[u], position[v]) for u, v, _ in edges]
-    weights, names = [edge[2] for edge in edges], tuple(map(str, graph))
-    return _from_pairs(len(names), names, pairs, weights, graph.is_directed(), name)
+    position, rows = {node: index for index, node in enumerate(graph)}, dict(graph.adjacency())
+    sources = np.fromiter(map(position.get, rows), np.int64).repeat(_lengths(rows.values()))
+    targets = np.fromiter(map(position.get, chain.from_iterable(rows.values())), np.int64)
+    arcs = [arc for row in rows.values() for arc in row.values()]
+    if graph.is_multigraph():
+        copies = _lengths(arcs)
+        sources, targets = sources.repeat(copies), targets.repeat(copies)
+        arcs = [arc for parallel in arcs for arc in parallel.values()]
+    weights = real_array([arc.get("weight", 1.0) for arc in arcs], f"{name}'s weights")
+    names = tuple(map(str, graph))
+    return _from_arcs(len(names), names, (sources, targets, weights), graph.is_directed(), name)
+
+
+def _lengths(parts: Iterable[Sized]) -> Integers:
+    return np.fromiter(map(len, parts), np.int64)
 
 
 def _from_igraph(graph: Any, name: str) -> Entries:
     names = tuple(map(str, graph.vs["name"])) if graph.is_named() else None
-    weights = graph.es["weight"] if graph.is_weighted() else np.ones(graph.ecount())
-    pairs = graph.get_edgelist()
-    return _from_pairs(graph.vcount(), names, pairs, weights, graph.is_directed(), name)
+    given = graph.es["weight"] if graph.is_weighted() else np.ones(graph.ecount())
+    ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int64, 2 * graph.ecount())
+    u, v, weights = ends[::2], ends[1::2], real_array(given, f"{name}'s weights")
+    if not graph.is_directed():
+        u, v, weights = (np.concatenate(both) for both in ((u, v), (v, u), (weights, weights)))
+    return _from_arcs(graph.vcount(), names, (u, v, weights), graph.is_directed(), name)
 
 
-def _from_pairs(
-    n: int, names: Names | None, pairs: Any, weights: Any, directed: bool, name: str
+def _from_arcs(
+    n: int, names: Names | None, arcs: tuple[Integers, Integers, Floats], directed: bool, name: str
 ) -> Entries:
-    _check_shape((n, n), len(pairs), name)
-    ends = np.array(pairs, np.int64).reshape(-1, 2)
-    between = ends[:, 0] != ends[:, 1]
-    (u, v), values = ends[between].T, real_array(weights, f"{name}'s weights")[between]
-    places = u * n + v
-    if not directed:
-        places, values = np.concatenate([places, v * n + u]), np.tile(values, 2)
+    """An undirected edge is two of the arcs."""
+    sources, targets, weights = arcs
+    _check_shape((n, n), len(sources), name)
+    places, values = sources * n + targets, np.where(sources == targets, 0.0, weights)
     if names and len(set(names)) < n:
         raise ValueError(f"{name} has several nodes of the same name. Rename them.")
     entries = _in_order(Entries((n, n), places, values, names, directed))
