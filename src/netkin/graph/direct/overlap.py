@@ -16,6 +16,7 @@ from netkin.graph.packed import Graph
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.graph import _overlap
 from netkin.kernels.graph._overlap import PRODUCT_TILE, WORD_GROUP, Rows, Words, row_offset
+from netkin.kernels.graph._packed import weight_ranges
 
 Centred: TypeAlias = tuple[Rows, Floats]  # A stack, and the mean to take off each graph.
 
@@ -23,7 +24,8 @@ _FEWEST_PARTNERS = 4
 _SPARSEST_BITS, _SPARSEST_VECTORS = 0.002, 0.02  # Densities.
 # Up to here, skipping the zeros beats BLAS. It needs a tile of whole vectors in the cache.
 _DENSEST_SKIPPED, _LONGEST_SKIPPED = 0.3, 2**16
-_BLOCK_ENTRIES = 2**22  # 32 MiB.
+_BLOCK_ENTRIES = 2**23  # 64 MiB.
+_SAFE_SIZE = 1e50  # Of weights: products of their variances neither overflow nor vanish.
 
 
 class Moments(NamedTuple):
@@ -81,17 +83,17 @@ def moments(pairs: Pairs, workers: int | None) -> Moments:
     b_rows, b_summary = (a_rows, a_summary) if pairs.b is pairs.a else _scaled(pairs.b)
     a, b = (a_rows, a_summary[1]), (b_rows, b_summary[1])
     products = _products(pairs, a, b, workers)
-    products /= pairs.n_entries
     a_scale, _, a_variance = a_summary[:, pairs.first]
     b_scale, _, b_variance = b_summary[:, pairs.second]
     return Moments(products, a_variance, b_variance, a_scale, b_scale)
 
 
 def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
-    """Sums of products of centred entries."""
+    """Means of products of centred entries."""
     few = min(pairs.a.n_graphs, pairs.b.n_graphs) < _FEWEST_PARTNERS
     if few or not _is_table(pairs) or _density(pairs) < _SPARSEST_VECTORS:
-        return pairs.spread(_compare_weights(pairs, a, b, workers)[_overlap.PRODUCTS])
+        sums = _compare_weights(pairs, a, b, workers)[_overlap.PRODUCTS]
+        return pairs.spread(sums / pairs.n_entries)
     n, half = pairs.a.n_nodes, not (pairs.a.directed or pairs.b.directed)
     size, count = row_offset(n, n, half), count_workers(workers)
     # Not centring a dense graph would lose digits, so every graph has to be sparse.
@@ -99,7 +101,7 @@ def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floa
         table = _sparse_products(a, b, half, size, count)
     else:
         table = _dense_products(a, b, half)
-    table *= 2 if half else 1
+    table /= size
     return _pick(pairs, table)
 
 
@@ -156,11 +158,15 @@ def _weighted_rows(graph: Graph) -> Rows:
 
 
 def _scaled(graph: Graph) -> tuple[Rows, Floats]:
-    """Rows with weights of at most 1, and each graph's scale, mean and variance."""
+    """Rows whose weights are safe to multiply, and each graph's scale, mean and variance."""
     starts, targets, weights = _weighted_rows(graph)
-    scaled, summary = np.empty(len(weights)), np.empty((3, graph.n_graphs))
-    _overlap.scale_weights(starts, weights, scaled, summary)
-    return (starts, targets, scaled), summary
+    scales, found = np.ones(graph.n_graphs), _overlap.means_and_variances(starts, weights)
+    sizes = np.hypot(found[0], np.sqrt(found[1]))[graph.arc_counts > 0]
+    if not ((sizes > 1 / _SAFE_SIZE) & (sizes < _SAFE_SIZE)).all():
+        scales = np.abs(weight_ranges(starts, weights)[:2]).max(axis=0)
+        weights = weights / scales.repeat(graph.arc_counts)
+        found = _overlap.means_and_variances(starts, weights)
+    return (starts, targets, weights), np.concatenate([scales[None], found])
 
 
 def _compare_weights(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
@@ -199,8 +205,11 @@ def _dense_products(a: Centred, b: Centred, half: bool) -> Floats:
         _overlap.fill_centred(*side, half, first, last, out)
         return out
 
-    total = np.zeros((len(a[1]), len(b[1])))
-    for first in range(0, n, step):
+    def product(first: int) -> Floats:
         left = block(a, first)
-        total += left @ (left if b[0] is a[0] else block(b, first)).T
+        return left @ (left if b[0] is a[0] else block(b, first)).T
+
+    total = product(0)
+    for first in range(step, n, step):
+        total += product(first)
     return total

@@ -81,32 +81,27 @@ def compare_weights(
 
 
 @kernel
-def scale_weights(starts: Integers, weights: Floats, scaled: Floats, out: Floats) -> None:
-    """Divide each graph's weights by the largest; give that, and its entries' mean and variance.
-
-    Products of scaled weights cannot overflow, and constant ones have a variance of exactly 0.
-    """
-    n = starts.shape[1] - 1
+def means_and_variances(starts: Integers, weights: Floats) -> Floats:
+    """Two rows, of each graph's entries. Constant entries have a variance of exactly 0."""
+    n, out = starts.shape[1] - 1, np.empty((2, len(starts)))
     for graph in range(len(starts)):
-        arcs = range(np.uint64(starts[graph, 0]), np.uint64(starts[graph, n]))
-        largest = 0.0
-        for arc in arcs:
-            if abs(weights[arc]) > largest:
-                largest = abs(weights[arc])
-        for arc in arcs:
-            scaled[arc] = weights[arc] / largest
-        out[0, graph] = largest
-        out[1, graph], out[2, graph] = _mean_and_variance(scaled, arcs, n * (n - 1))
+        own = weights[starts[graph, 0] : starts[graph, n]]
+        out[0, graph], out[1, graph] = _mean_and_variance(own, n * (n - 1))
+    return out
 
 
 @reduction
-def _mean_and_variance(weights: Floats, arcs: range, n_entries: int) -> tuple[float, float]:
+def _mean_and_variance(weights: Floats, n_entries: int) -> tuple[float, float]:
     total = squares = 0.0
-    for arc in arcs:
-        total += weights[arc]
-    mean, n_zeros = total / n_entries, n_entries - np.int64(arcs.stop - arcs.start)
-    for arc in arcs:
-        squares += (weights[arc] - mean) ** 2
+    differing = n_zeros = n_entries - len(weights)
+    for k in range(len(weights)):
+        total += weights[k]
+        differing += weights[k] != weights[0]
+    if not differing:
+        return weights[0], 0.0
+    mean = total / n_entries
+    for k in range(len(weights)):
+        squares += (weights[k] - mean) ** 2
     return mean, (squares + n_zeros * mean**2) / n_entries
 
 
