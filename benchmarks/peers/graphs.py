@@ -15,6 +15,7 @@ USUAL = [("small world", 100, 10), ("small world", 200, 40), ("small world", 100
 LARGE = ("small world", 10_000, 10)
 AWKWARD = [("lattice", 1500, 10), ("lattice", 1500, 2), ("scale-free", 1500, 4)]
 SURROGATES = 1000
+TIMED_ONCE = 1.0  # A peer that takes more seconds than this.
 
 
 def library(name):
@@ -31,9 +32,9 @@ if networkit:
 class Case:
     """One graph in each library's own structure. The peers' weights are lengths."""
 
-    def __init__(self, shape, n, k, weighted=False):
+    def __init__(self, shape, n, k, weighted=False, make=model_graph):
         self.title = f"{shape}, N = {n:,}, k = {k}"
-        self.n, self.ours = n, model_graph(shape, n, k, weighted)
+        self.n, self.ours = n, make(shape, n, k, weighted)
         _, sources, targets, weights = self.ours.edge_list()
         self.pairs = np.column_stack([sources, targets]).tolist()
         self.lengths = (1 / weights).tolist() if weighted else None
@@ -62,6 +63,14 @@ class Case:
         return peer
 
 
+def with_strong_chain(shape, n, k, weighted):
+    """The worst case for sweeps: shortest paths follow one chain through all nodes."""
+    weights = 1e-4 * np.asarray(model_graph("random", n, k, weighted))
+    chain = np.random.default_rng(0).permutation(n)
+    weights[chain[:-1], chain[1:]] = weights[chain[1:], chain[:-1]] = 1.0
+    return graph.Graph(weights)
+
+
 def row(work, target, ours, peers, tolerance=1e-9, threads=False, per=1):
     """Time the fastest installed peer. `ours` takes `workers` and does `per` times the work."""
     installed, expected = {}, ours(workers=1)
@@ -75,8 +84,12 @@ def row(work, target, ours, peers, tolerance=1e-9, threads=False, per=1):
     gain = two_thread_gain(lambda workers: ours(workers=workers)) if threads else None
     if not installed:
         return Row(work, ", ".join(peers), target, best_seconds(ours)[0] / per, None, gain)
+    fastest = min(installed, key=installed.get)
+    if installed[fastest] > TIMED_ONCE:
+        seconds = best_seconds(partial(ours, workers=1), budget=0.3)[0]
+        return Row(work, fastest, target, seconds / per, installed[fastest], gain)
     # A first call can be slow, so every peer within reach of the best is timed properly.
-    close = [name for name in installed if installed[name] < 3 * min(installed.values()) + 0.01]
+    close = [name for name in installed if installed[name] < 2 * installed[fastest] + 0.02]
     seconds, *theirs = best_seconds(partial(ours, workers=1), *map(peers.get, close), budget=0.3)
     return Row(work, close[np.argmin(theirs)], target, seconds / per, min(theirs), gain)
 
@@ -106,8 +119,8 @@ def path_rows():
         yield row(
             f"Path length: {case.title}", target, ours, path_peers(case), threads=size == LARGE
         )
-    for size in USUAL + AWKWARD:
-        case = Case(*size, weighted=True)
+    chain = Case("strong chain in a weak graph", 500, 10, True, with_strong_chain)
+    for case in [*(Case(*size, weighted=True) for size in USUAL + AWKWARD), chain]:
         ours = partial(graph.path_length, case.ours)
         yield row(f"Weighted path length: {case.title}", 3, ours, path_peers(case))
 
@@ -236,7 +249,7 @@ def small_world_row():
 def rows():
     yield from path_rows()
     yield from clustering_rows()
-    for size in [USUAL[0], USUAL[2], *AWKWARD]:
+    for size in [USUAL[0], USUAL[2], *AWKWARD, ("random", 1000, 2.4)]:
         yield betweenness_row(Case(*size))
     for size in [USUAL[0], USUAL[2]]:
         yield betweenness_row(Case(*size, weighted=True))

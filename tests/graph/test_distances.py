@@ -207,7 +207,9 @@ def test_the_search_is_an_upper_bound_that_beats_scipy(directed):
 
     a, b = random_stack((2,), 40, 8, directed, density=0.2)
     found = graph.structural_distance(a, b, rng=0)
-    peer = quadratic_assignment(a, b, options={"maximize": True}).col_ind
+    peer = quadratic_assignment(
+        a, b, options={"maximize": True, "rng": np.random.default_rng(0)}
+    ).col_ind
     assert found.lower_bound < found.distance < (a != relabelled(b, peer)).sum()
     assert not found.exact
     assert "upper bound" in repr(found)

@@ -131,3 +131,9 @@ def with_nan():
 def test_bad_input(value, options, message):
     with pytest.raises(ValueError, match=message):
         graph.Graph(value, **options)
+
+
+@pytest.mark.parametrize(("shape", "hint"), [((4, 4, 7), "moveaxis"), ((9, 2), "list of edges")])
+def test_other_layouts_get_a_hint(shape, hint):
+    with pytest.raises(ValueError, match=f"must be a square matrix.*{hint}"):
+        graph.Graph(np.ones(shape))

@@ -258,3 +258,8 @@ def test_an_undefined_index_says_why():
 def test_bad_input(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_measure_must_give_numbers():
+    with pytest.raises(TypeError, match=r"measure 'components' must be .* found a Components"):
+        graph.surrogate_measures(graph.ring_lattice(10, 4), graph.components)

@@ -38,6 +38,8 @@ def as_entries(value: Any, name: str) -> Entries:
             return _stacked(
                 [as_entries(part, f"{name}[{k}]") for k, part in enumerate(value)], name
             )
+    elif value.ndim >= 2 and value.shape[-1] != value.shape[-2]:
+        _check_shape(value.shape, 0, name)
     stack = as_stack(value, name)
     array = stack.array
     if array.size > MAX_ARCS:
@@ -76,7 +78,12 @@ def _holds_graphs(value: object) -> bool:
 
 def _check_shape(shape: tuple[int, ...], n_arcs: int, name: str) -> None:
     if len(shape) < 2 or shape[-1] != shape[-2]:
-        raise ValueError(f"{name} must be a square matrix, but has the shape {shape}.")
+        hint = ""
+        if len(shape) == 3 and shape[0] == shape[1]:
+            hint = f" If the subjects are on the last axis, pass numpy.moveaxis({name}, -1, 0)."
+        elif len(shape) == 2 and shape[1] in (2, 3):
+            hint = " If it is a list of edges, make a scipy.sparse.coo_array of it."
+        raise ValueError(f"{name} must be a square matrix, but has the shape {shape}.{hint}")
     if shape[-1] < 2:
         raise ValueError(f"{name} must have at least 2 nodes, but has {shape[-1]}.")
     check_size(name, shape[-1], n_arcs)

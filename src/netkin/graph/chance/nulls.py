@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from netkin._core.arrays import real_array
 from netkin._core.frames import as_frame
 from netkin._core.limits import MAX_RESAMPLES, check_result_size
 from netkin._core.options import as_choice, as_count
@@ -155,7 +156,7 @@ def apply_measure(
     name: str, measure: Measure, graphs: Graph, shape: tuple[int, ...] | None = None
 ) -> Floats:
     """A measure of a stack, checked to give one row for each graph, of `shape` if that is known."""
-    values = np.asarray(measure(graphs), np.float64)
+    values = real_array(measure(graphs), f"The result of the measure {name!r}").astype(np.float64)
     if values.shape != (graphs.n_graphs, *(values.shape[1:] if shape is None else shape)):
         raise ValueError(
             f"The measure {name!r} gave the shape {values.shape} for a stack of "
