@@ -91,7 +91,9 @@ def _check_shape(shape: tuple[int, ...], n_arcs: int, name: str) -> None:
 
 def _from_sparse(matrix: Any, name: str) -> Entries:
     _check_shape(matrix.shape, matrix.nnz, name)
-    listed = matrix.tocoo(copy=False).reshape((-1, matrix.shape[-1])).tocsr()  # This adds repeats.
+    flat = matrix if matrix.ndim == 2 else matrix.reshape((-1, matrix.shape[-1]))
+    listed = flat.tocsr(copy=True)
+    listed.sum_duplicates()
     rows = np.repeat(np.arange(listed.shape[0]), np.diff(listed.indptr))
     places = rows * listed.shape[1] + listed.indices
     return _in_order(Entries(matrix.shape, places, real_array(listed.data, name)))

@@ -31,19 +31,22 @@ class Search(NamedTuple):
 
 
 def search_all(
-    search: Search, graph: Graph, lengths: Floats | None, workers: int | None, progress: bool
+    search: Search, graph: Graph, given: Floats | None, workers: int | None, progress: bool
 ) -> tuple[Floats, int]:
-    """The kernel's `(items, rows, n)` sums, and the number of items for each graph."""
+    """The kernel's `(items, rows, n)` sums, and the number of items for each graph.
+
+    `given` goes to a kernel that takes the arcs' lengths or the nodes' sizes.
+    """
     n, count = graph.n_nodes, len(graph.starts)
     batches, seconds = -(-n // search.goals), search.seconds_for(graph)
     in_all = min(2 * math.ceil(seconds / _SECONDS_PER_PART / 2), _MOST_PARTS)
     parts = min(batches, in_all // count) if 0 < count < in_all and seconds > 1e-3 else 1
     arrays = graph.both_ways()
     sums = np.zeros((count * parts, search.rows, n))
-    if lengths is None:
+    if given is None:
         task = partial(search.kernel, *arrays, parts, sums)
     else:
-        task = partial(search.kernel, *arrays, lengths, parts, sums)
+        task = partial(search.kernel, *arrays, given, parts, sums)
     run_graphs(task, len(sums), seconds, workers, progress)
     return sums, parts
 

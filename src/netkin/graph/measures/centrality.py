@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from netkin._core.options import as_flag
-from netkin.graph.packed import Graph, as_graph
+from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
 from netkin.graph.searches import Search, search_all
 from netkin.graph.weights import positive_range, uses_weights
 from netkin.kernels._types import Floats
 from netkin.kernels.graph import _betweenness, _relaxation, _weighted_betweenness
+from netkin.kernels.graph._trees import fold_trees
 
 _BINARY = Search(_betweenness.add_binary_betweenness, _betweenness.GOALS, 1, 4e-9)
 _WEIGHTED = Search(_weighted_betweenness.add_weighted_betweenness, _relaxation.GOALS, 1, 3e-8)
@@ -77,6 +78,8 @@ def central_point_dominance(
 def _shares(
     graph: Graph, normalized: bool, weighted: bool, workers: int | None, progress: bool
 ) -> Floats:
+    n = graph.n_nodes
+    values = np.zeros((len(graph.starts), n))
     if uses_weights(graph, weighted):
         smallest, largest = positive_range(graph, "betweenness")
         too_wide = smallest * _WIDEST_RANGE < largest
@@ -88,9 +91,12 @@ def _shares(
             )
         sums, parts = search_all(_WEIGHTED, graph, 1.0 / graph.weights, workers, progress)
     else:
-        sums, parts = search_all(_BINARY, graph, None, workers, progress)
-    n = graph.n_nodes
-    values: Floats = sums.reshape(-1, parts, n).sum(axis=1)
+        sizes, core = values + 1.0, graph
+        if not graph.directed:
+            rows = fold_trees(graph.starts, graph.targets, sizes, values)
+            core = graph.with_rows((*rows, NO_WEIGHTS), False)
+        sums, parts = search_all(_BINARY, core, sizes, workers, progress)
+    values += sums[:, 0] if parts == 1 else sums.reshape(-1, parts, n).sum(axis=1)
     if not math.isfinite(values.sum()):
         overflowed = ~np.isfinite(values).all(axis=1)
         raise ValueError(

@@ -27,25 +27,30 @@ def add_binary_betweenness(
     targets: Nodes,
     back_starts: Integers,
     back_targets: Nodes,
+    sizes: Floats,
     parts: int,
     sums: Floats,
     first: int,
     last: int,
     stop: Flags,
 ) -> None:
-    """Add ordered pairs' shares to `sums[first:last]`, which has `parts` items for each graph."""
+    """Add ordered pairs' shares to `sums[first:last]`, which has `parts` items for each graph.
+
+    At either end of a path, a node counts `sizes[graph, node]` times.
+    """
     n = starts.shape[1] - 1
     room = GOALS * n + 1
     log = np.empty(room, np.uint32), new_vectors(room, np.float64), np.empty(n + 2, np.int64)
     vectors = new_vectors(3 * n, np.float64)
     values, fresh, totals = vectors[:n], vectors[n : 2 * n], vectors[2 * n :]
     candidates, closed = np.empty(n + 1, np.uint32), np.empty(n, np.bool_)
+    goal_sizes = np.ones(GOALS)
     for item in range(first, last):
         g = item // parts
         links, back = (starts[g], targets), (back_starts[g], back_targets)
         if _thin.is_treelike(links) or _thin.is_long(links, closed, candidates):
             batches = batches_of(item, parts, n, _relaxation.GOALS)
-            _thin.add_dependencies(links, back, batches, sums[item, 0], stop)
+            _thin.add_dependencies(links, back, sizes[g], batches, sums[item, 0], stop)
             continue
         for at in range(3 * n):
             store(vectors, at, splat(vectors, 0.0))
@@ -58,7 +63,9 @@ def add_binary_betweenness(
             n_levels = _count_paths(links, back, goals, values, fresh, log, closed, candidates)
             logged = log[0][: log[2][n_levels]]
             _reset(logged, values, closed)
-            _add_dependencies(back, n_levels, values, log, totals)
+            for lane, v in enumerate(goals):
+                goal_sizes[lane] = sizes[g, v]
+            _add_dependencies(back, n_levels, sizes[g], load(goal_sizes, 0), values, log, totals)
             _reset(logged, values, closed)
         for v in range(n):
             sums[item, 0, v] = lane_sum(load(totals, v))
@@ -100,16 +107,22 @@ def _count_paths(
 
 @step
 def _add_dependencies(
-    back: Links, n_levels: int, shares: Vectors, log: _Log, totals: Vectors
+    back: Links,
+    n_levels: int,
+    sizes: Floats,
+    goal_sizes: Vector,
+    shares: Vectors,
+    log: _Log,
+    totals: Vectors,
 ) -> None:
-    """A node's share is one more than its dependency, divided by its number of paths."""
+    """A node's share is its size plus its dependency, divided by its number of paths."""
     nodes, counts, levels = log
     for level in range(n_levels - 1, 0, -1):
         entries = range(np.uint64(levels[level]), np.uint64(levels[level + 1]))
         for k in entries:
             count, beyond = load(counts, k), _sum_over_neighbours(back, nodes[k], shares)
-            store(totals, nodes[k], load(totals, nodes[k]) + count * beyond)
-            store(counts, k, where(count > 0.0, 1.0 / count + beyond, 0.0))
+            store(totals, nodes[k], load(totals, nodes[k]) + count * beyond * goal_sizes)
+            store(counts, k, where(count > 0.0, sizes[nodes[k]] / count + beyond, 0.0))
         for k in entries:
             store(shares, nodes[k], load(shares, nodes[k]) + load(counts, k))
 

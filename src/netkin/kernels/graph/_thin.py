@@ -44,33 +44,37 @@ def is_long(links: Links, seen: Flags, queue: Nodes) -> bool:
 
 
 @allocator
-def add_dependencies(links: Links, back: Links, batches: range, sums: Floats, stop: Flags) -> None:
+def add_dependencies(
+    links: Links, back: Links, sizes: Floats, batches: range, sums: Floats, stop: Flags
+) -> None:
     """Brandes's two passes for some batches of goals.
 
-    A node's share is one more than its dependency, divided by its number of paths.
+    A node's share is its size plus its dependency, divided by its number of paths.
     """
     n = len(sums)
     distances, own, totals = new_table(n, np.inf), new_table(n, 0.0), new_table(n, 0.0)
     queue, stale = np.empty(n + 1, np.uint32), np.empty(n, np.bool_)
     order, no_lengths = nearby_order(back, GOALS), np.empty(0)
+    goal_sizes = np.ones(GOALS)
     for at in batches:
         if stop[0]:
             return
         goals = order[at : at + GOALS]
         nodes = queue[: relax(links, back, no_lengths, goals, distances, queue, stale, stop)]
         for lane, v in enumerate(goals):
-            own[v, lane] = 1.0
+            own[v, lane], goal_sizes[lane] = 1.0, sizes[v]
         _accumulate(links, back, nodes, -1.0, distances, own, totals, stale)
         for v in nodes:
             paths = load_wide(totals, v)
-            share = where(paths > 0.0, 1.0 / paths, 0.0)
+            share = where(paths > 0.0, sizes[v] / paths, 0.0)
             store(own, v, share)
             store(totals, v, share)
         _accumulate(back, links, nodes, 1.0, distances, own, totals, stale)
         for v in nodes:
             distance, share = load_wide(distances, v), load_wide(own, v)
             between = (distance > 0.0) & (distance < np.inf)
-            sums[v] += lane_sum(where(between, load_wide(totals, v) / share - 1.0, 0.0))
+            dependency = where(between, load_wide(totals, v) / share - 1.0, 0.0) * sizes[v]
+            sums[v] += lane_sum(dependency * load_wide(goal_sizes, 0))
         fill_rows(distances, nodes, np.inf)
         fill_rows(own, nodes, 0.0)
         fill_rows(totals, nodes, 0.0)
