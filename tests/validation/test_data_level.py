@@ -38,6 +38,7 @@ class Variant:
     shift: float = 1.0
     gaps: tuple = (0, 0)
     tails: float | None = None  # The degrees of freedom of t-distributed scores.
+    skewed: bool = False  # Scores then share a chi-square term.
     design: str | None = None
     change: float = 0.0  # Of the first group's first correlation; the null is then false.
     options: dict = field(default_factory=dict)
@@ -53,6 +54,8 @@ class Variant:
                 z, aside = 0.8 * person + 0.6 * z, {"id": np.arange(n)}
             if self.tails:
                 z *= np.sqrt((self.tails - 2) / rng.chisquare(self.tails, (n, 1)))
+            if self.skewed:
+                z = 0.8 * z + 0.3 * (rng.chisquare(2, (n, 1)) - 2)
             if self.design == "strata":  # Two sites that differ in level, in other mixes.
                 site = rng.random(n) < (0.1, 0.5)[group]
                 z, aside = z + np.outer(site, np.linspace(0, 1.5, p)), {"strata": site}
@@ -74,6 +77,9 @@ VARIANTS = {
     "Likert, n = 2,000 each": Variant((2000, 2000)),
     "Likert, shift of 2": Variant(shift=2),
     "Likert, heavy tails": Variant(tails=6),
+    "Likert, heavy tails, n = 5,000 each": Variant((5000, 5000), tails=6),
+    "Likert, skewed, equal thresholds, n = 5,000 each": Variant((5000, 5000), skewed=True, shift=0),
+    "Likert, skewed": Variant(skewed=True),
     "Likert, Spearman": Variant(options=SPEARMAN),
     "Likert, polychoric": Variant(options=POLYCHORIC),
     "binary": Variant(cuts=BINARY),
@@ -89,10 +95,17 @@ VARIANTS = {
     "continuous, covariates": Variant(cuts=None, design="covariates"),
 }
 
+# Skewed scores break the latent null's assumption, which matters where thresholds differ.
+BEYOND = {
+    f"Likert, skewed, {shift=}, n = {n:,} each": Variant((n, n), skewed=True, shift=shift)
+    for n in (2000, 5000)
+    for shift in (0.3, 1)
+}
+
 
 def rejection_rates(name, data_sets, null="auto", change=0.0):
     """The shares of M, S and sF tests with p <= 0.05, from 39 resamples each."""
-    variant = replace(VARIANTS[name], change=change)
+    variant = replace((VARIANTS | BEYOND)[name], change=change)
     rng = np.random.default_rng(zlib.crc32(name.encode()))
     estimator, rejected = Estimator.checked(missing="pairwise", **variant.options), np.zeros(3)
     for _ in range(data_sets):
@@ -128,6 +141,13 @@ def test_the_default_holds_its_level(name):
 def test_plain_permutation_does_not(name):
     data_sets = max(DATA_SETS // 3, 100)
     assert rejection_rates(name, data_sets, "permutation").max() > most_by_chance(data_sets)
+
+
+@pytest.mark.parametrize("name", BEYOND if FULL else list(BEYOND)[1:2])
+def test_under_skew_the_default_errs_less_than_plain_permutation(name):
+    latent = rejection_rates(name, DATA_SETS)
+    assert latent[0] <= most_by_chance(DATA_SETS)
+    assert latent[1] < rejection_rates(name, max(DATA_SETS // 3, 30), "permutation")[1]
 
 
 def test_the_latent_null_costs_little_power():

@@ -7,8 +7,18 @@ from numpy.typing import NDArray
 
 from netkin.kernels._jit import kernel
 from netkin.kernels._random import Key, new_stream, next_below
-from netkin.kernels._simd import LANES32, VECTOR_BYTES, load, maximum, minimum, splat, sqrt, store
-from netkin.kernels._types import Integers, Vectors
+from netkin.kernels._simd import (
+    LANES32,
+    VECTOR_BYTES,
+    load,
+    maximum,
+    minimum,
+    splat,
+    sqrt,
+    store,
+    where,
+)
+from netkin.kernels._types import Vectors
 
 _VECTORS_AT_A_TIME = 8
 
@@ -55,7 +65,7 @@ def sweep_scores(
 @kernel
 def recode(
     source: Vectors,
-    discrete: Integers,
+    cuts: Vectors,
     answers: Vectors,
     patterns: NDArray[np.uint32],
     gaps: Vectors,
@@ -63,14 +73,16 @@ def recode(
 ) -> None:
     """Copy `source` into `table` as one group would have answered.
 
-    The `discrete` columns of `source` hold positions in `answers`. Each row then gets the
-    gaps of its pattern: `gaps[patterns[row]]` is NaN there and 0 elsewhere.
+    `cuts` and `answers` are by level, then column. A score becomes the answer of the last cut
+    that it exceeds, and stays as it is if there is none. Each row then gets the gaps of its
+    pattern: `gaps[patterns[row]]` is NaN there and 0 elsewhere.
     """
     per_row = source.shape[1] * source.itemsize // VECTOR_BYTES
     for row in range(len(source)):
-        given, target, holes = source[row], table[row], gaps[patterns[row]]
         for vector in range(per_row):
-            store(target, vector, load(given, vector) + load(holes, vector))
-        for at in range(len(discrete)):
-            j = np.uint64(discrete[at])
-            target[j] = answers[np.uint32(given[j])] + holes[j]
+            answer = score = load(source, row * per_row + vector)
+            for level in range(len(cuts)):
+                at = level * per_row + vector
+                answer = where(score > load(cuts, at), load(answers, at), answer)
+            hole = load(gaps, patterns[row] * per_row + vector)
+            store(table, row * per_row + vector, answer + hole)

@@ -126,7 +126,7 @@ class GroupEdges:
     @cached_property
     def is_plain(self) -> bool:
         """Whether the rows' influence is known: for Pearson correlations of complete rows."""
-        return self.method == "pearson" and not np.isnan(self.sample.values).any()
+        return self.method == "pearson" and bool(self.sample.is_complete().all())
 
     @cached_property
     def influence(self) -> Influence:

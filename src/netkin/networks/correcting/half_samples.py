@@ -17,8 +17,10 @@ from netkin.networks.correcting.distance_interval import Distance
 from netkin.networks.correcting.influence import Singles
 from netkin.networks.estimating.estimator import Estimator
 from netkin.networks.nulls.pooling import pool_raw
+from netkin.networks.nulls.resampling import ROW_NUMBERS
 
 _MOST_SPLITS, _FEWEST_SPLITS = 256, 32
+_SPLITS_AT_A_TIME = 16  # They share one pass over the rows.
 _MOST_ENTRIES = 2**24
 _MOST_FAILED = 0.1
 
@@ -52,7 +54,8 @@ def split_in_halves(sample: Sample, method: str, workers: int | None) -> Halves 
         usable[start:stop] = ~(fits[0].failed | fits[1].failed)
 
     seconds = 2.0 * estimator.seconds_per_refit(table, n // 2) + 1e-9 * n
-    run_chunks(task, count, seconds_each=seconds, workers=workers)
+    multiple = min(max(ROW_NUMBERS // n, 1), _SPLITS_AT_A_TIME)
+    run_chunks(task, count, seconds_each=seconds, multiple=multiple, workers=workers)
     if usable.mean() < 1.0 - _MOST_FAILED:
         return (
             f"{sample.name} has too few rows for these correlations: in {1 - usable.mean():.0%} "

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from netkin.kernels._types import Floats
 from netkin.kernels.resampling._influence import edge_variances, fill_influence
 from netkin.networks.correcting.distance_interval import Distance
-from netkin.networks.correlating.correlations import standardized
+from netkin.networks.correlating.scores import standardized
 
 # Variances need few digits, and single precision halves the time.
 Singles: TypeAlias = NDArray[np.float32]

@@ -16,7 +16,7 @@ from netkin.networks.correlating.repair import (
     as_correlation,
     nearest_correlation,
 )
-from netkin.networks.correlating.scores import standardized as standardized
+from netkin.networks.correlating.scores import standardized
 from netkin.networks.correlating.tables import (
     Table,
     correlate_rows,

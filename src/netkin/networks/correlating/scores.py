@@ -1,49 +1,43 @@
 """Columns on a common scale. Gaps stay NaN throughout."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from netkin.kernels._types import Flags, Floats, Integers
+from netkin._core.arrays import for_kernel
+from netkin.kernels._layout import scan_table
+from netkin.kernels._types import Flags, Floats
+from netkin.kernels.correlations._column_scales import few_levels, standardize_columns
 
+FEW_LEVELS = 16  # Up to here, comparing with each level beats searching among them.
 _OUTLIER_SD = 3.0
 # A column is discrete if one answer is given by this share of the rows, and by so many.
 _DISCRETE_SHARE, _DISCRETE_ROWS = 0.05, 5
 
 
-def standardized(values: Floats, weights: Floats | None = None) -> Floats:
-    """Columns with mean 0 and mean square 1, over weighted rows; a constant one becomes 0."""
-    # Subtracting a value is exact for nearby numbers, so a large offset costs no digits.
-    scores: Floats = values - np.fmin.reduce(values, axis=0)
-    scores /= _or_one(np.fmax.reduce(scores, axis=0))  # Squares stay in range.
-    scores -= _means(scores, weights)
-    scores /= _or_one(np.sqrt(_means(scores * scores, weights)))
-    return scores
+def standardized(values: Floats) -> Floats:
+    """Columns with mean 0 and mean square 1; a constant one becomes 0."""
+    return _scaled(values, None, math.inf, None)
 
 
-def group_scores(rows: Floats, weights: Floats | None = None) -> Floats:
+def group_scores(rows: Floats, weights: Floats | None = None, out: Floats | None = None) -> Floats:
     """One group's columns, centred and divided by a spread that outliers cannot dominate.
 
     An outlier inflates both its group's standard deviation and its correlations. Dividing by
     the plain one would shrink it in the pool, and make the null distribution too narrow.
     """
-    scores = standardized(rows, weights)
-    squares = scores * scores
-    scores /= _or_one(np.sqrt(_means(np.minimum(squares, _OUTLIER_SD**2, out=squares), weights)))
-    return scores
+    return _scaled(rows, weights, _OUTLIER_SD**2, out)
 
 
-def _means(values: Floats, weights: Floats | None) -> Floats:
+def _scaled(values: Floats, weights: Floats | None, cap: float, out: Floats | None) -> Floats:
+    values = for_kernel(values)
+    low, high, _ = scan_table(values)
+    scores = np.empty(values.shape) if out is None else out
     weights = np.ones(len(values)) if weights is None else weights
-    means: Floats = weights @ values / weights.sum()
-    if np.isnan(means).any():
-        answered = ~np.isnan(values)
-        means = weights @ np.where(answered, values, 0.0) / _or_one(weights @ answered)
-    return means
-
-
-def _or_one(divisors: Floats) -> Floats:
-    return np.where(divisors > 0.0, divisors, 1.0)
+    standardize_columns(values, low, high, weights, cap, scores)
+    return scores
 
 
 def is_discrete(values: Floats) -> Flags:
@@ -54,16 +48,16 @@ def is_discrete(values: Floats) -> Flags:
     return np.asarray((ordered[:, run - 1 :] == ordered[:, : max(n - run + 1, 0)]).any(axis=1))
 
 
-def find_levels(column: Floats) -> tuple[Floats, Integers]:
+def find_levels(column: Floats) -> tuple[Floats, NDArray[Any]]:
     """A column's distinct answers in order, and each row's place there; gaps come after them."""
-    found = np.unique(column)
-    found = found[~np.isnan(found)]
-    if len(found) > 16:
-        return found, np.searchsorted(found, column)
-    places = np.full(len(column), len(found), np.int8)  # Few levels: no branches to mispredict.
-    for answer in found:
-        places -= column <= answer
-    return found, places.astype(np.int64)
+    column = for_kernel(column)
+    found, few_places = np.empty(FEW_LEVELS), np.empty(len(column), np.uint8)
+    if (count := few_levels(column, found, few_places)) >= 0:
+        return found[:count], few_places
+    is_gap = np.isnan(column)
+    # Sorting is several times as fast without NaN, and tables have no infinite answers.
+    found, places = np.unique(np.where(is_gap, np.inf, column), return_inverse=True)
+    return found[: len(found) - int(is_gap.any())], places
 
 
 def level_codes(column: Floats) -> tuple[Floats, int]:
@@ -72,7 +66,7 @@ def level_codes(column: Floats) -> tuple[Floats, int]:
     return np.where(places < len(found), places, np.nan), len(found)
 
 
-def cumulative_shares(places: Integers, n_levels: int, weights: Floats | None) -> Floats:
+def cumulative_shares(places: NDArray[Any], n_levels: int, weights: Floats | None) -> Floats:
     """The share of answers below each level, and then 1."""
     totals = np.cumsum(np.bincount(places, weights, n_levels)[:n_levels])
     return np.concatenate([[0.0], totals / totals[-1]])

@@ -127,7 +127,7 @@ class Estimator:
     def fit(self, sample: Sample) -> Network:
         """The network of usable rows."""
         n: float = len(sample.values)
-        if self.missing == "pairwise" and np.isnan(sample.values).any():
+        if not sample.is_complete().all():
             n = float(pair_shares(np.isnan(sample.values)).sum())
         about = (sample.columns, n, sample.n_dropped, self.model)
         if self.model == "custom":
@@ -258,7 +258,7 @@ def _indefinite(
     ways = ["leave out redundant columns"]
     if estimator.correlation == "polychoric":
         ways += ["merge rare answers", "use correlation='spearman'"]
-    if np.isnan(sample.values).any():
+    if not sample.is_complete().all():
         ways += ["use missing='listwise'"]
     repair = "repair=True" if estimator.model == "glasso" else "model='glasso' and repair=True"
     fault = "is not positive definite" if smallest < 0 else "is all but singular"

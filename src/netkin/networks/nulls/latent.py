@@ -9,7 +9,7 @@ margins agree this is the plain permutation of rows.
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,27 +19,26 @@ from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.kernels.resampling._latent_scores import recode, sweep_scores
 from netkin.networks.correlating.repair import as_correlation
-from netkin.networks.correlating.scores import cumulative_shares, find_levels
+from netkin.networks.correlating.scores import FEW_LEVELS, cumulative_shares, find_levels
 from netkin.networks.correlating.tables import Table, find_gaps, new_values, padded
 
 BLOCK = 32  # So many replicates in a row share one imputation.
 _FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS = 3, 8
 _IMPUTED_CELLS = 2**22  # Larger tables get fewer imputations.
 _SETTLING, _MOST_SWEEPS = 6, 120  # The burn-in, in time constants and at most.
-_KEPT_BYTES = 2**26  # Recoded tables are kept for reuse, up to this.
 _RIDGE = 1e-3
 _HEAVIEST_TAILS, _NORMAL_TAILS = 5.0, 200.0  # As degrees of freedom.
 _STOCK = 2**13  # Random numbers, of which each draw takes a random stretch.
-_EXACT_IN_FLOAT32 = 2**24
 
 
 class _Margin(NamedTuple):
     """One column in one group."""
 
     answers: Floats  # distinct, in order
-    places: Integers  # by row; a gap comes after all answers
+    places: NDArray[Any]  # by row; a gap comes after all answers
     shares: Floats  # below each answer, and then 1
     cuts: Vectors  # their normal quantiles
+    answered: float  # the share of rows
 
 
 class LatentRows:
@@ -60,29 +59,21 @@ class LatentRows:
             [_margin(column, row_weights) for column in np.ascontiguousarray(rows.T)]
             for rows, row_weights in zip(np.split(columns, bounds[1:-1]), weights, strict=True)
         ]
-        self._discrete = np.flatnonzero(discrete)
-        # All groups' thresholds together cut a column into cells, each one answer in any group.
-        cells = [
-            np.unique(np.concatenate([m[j].cuts[1:] for m in margins])) for j in self._discrete
-        ]
-        starts = np.cumsum([0, *map(len, cells)])
-        dtype = np.float32 if single_precision and starts[-1] < _EXACT_IN_FLOAT32 else np.float64
-        self._answers = np.empty((len(margins), starts[-1]), dtype)
-        for group, own in enumerate(margins):
-            for j, tops, start in zip(self._discrete, cells, starts, strict=False):
-                self._answers[group, start : start + len(tops)] = _answers_at(own[j], tops)
-
-        self._sources = []
+        dtype = np.float32 if single_precision else np.float64
         count = max(_FEWEST_IMPUTATIONS, min(_IMPUTED_CELLS // columns.size, _MOST_IMPUTATIONS))
-        source: Vectors = np.array(columns.T, dtype, order="C")
+        continuous = np.flatnonzero(~discrete)
+        # A source holds scores in the discrete columns, and answers without gaps in the others.
+        self._sources = []
         for scores in _impute(margins, table.n_variables, paired, count, rng):
-            for j in np.flatnonzero(~discrete & table.has_gaps):
+            source = padded(scores.T, dtype)
+            source[:, continuous] = columns[:, continuous]
+            source[:, len(discrete) : len(scores)] = columns[:, len(discrete) :]  # Covariates.
+            for j in continuous if table.has_gaps else ():
                 for own, first in zip(margins, bounds, strict=False):
                     gaps = first + np.flatnonzero(own[j].places == len(own[j].answers))
-                    source[j, gaps] = _answers_at(own[j], scores[j, gaps])
-            for j, tops, start in zip(self._discrete, cells, starts, strict=False):
-                source[j] = start + _count_below(tops[:-1], scores[j])
-            self._sources.append(padded(source.T, dtype))
+                    source[gaps, j] = _answers_at(own[j], scores[j, gaps])
+            self._sources.append(source)
+        self._scales = [_scales(own, discrete, self._sources[0]) for own in margins]
 
         gaps, self._patterns = _gap_patterns(table, bounds, weights, rng)
         self._holes = np.zeros((len(gaps), self._sources[0].shape[1]), dtype)
@@ -92,18 +83,15 @@ class LatentRows:
             find_gaps(is_gap.take(each, axis=0), table.n_variables) for each in self._patterns
         ]
         self._n_levels, self._n_variables = table.n_levels, table.n_variables
-        self._kept: dict[tuple[int, int], Vectors] = {}
 
     def table(self, group: int, replicate: int) -> Table:
         """All rows as `group` would have answered them, in one replicate's imputation."""
-        imputation = replicate // BLOCK % len(self._sources)
-        source, values = self._sources[imputation], self._kept.get((group, imputation))
-        if values is None:
-            values = new_values(len(source), len(self._n_levels), source.dtype)
-            answers, patterns = self._answers[group], self._patterns[group]
-            recode(source, self._discrete, answers, patterns, self._holes, values)
-            if (len(self._kept) + 1) * values.nbytes <= _KEPT_BYTES:
-                self._kept[group, imputation] = values
+        source = self._sources[replicate // BLOCK % len(self._sources)]
+        values = new_values(len(source), len(self._n_levels), source.dtype)
+        cuts, answers, long_scales = self._scales[group]
+        recode(source, cuts, answers, self._patterns[group], self._holes, values)
+        for j, margin in long_scales.items():  # Times 0 keeps the gaps.
+            values[:, j] = 0.0 * values[:, j] + _answers_at(margin, source[:, j])
         return Table(values, values, self._n_levels, self._n_variables, self._gaps[group])
 
 
@@ -112,17 +100,26 @@ def _margin(column: Floats, weights: Floats | None) -> _Margin:
 
     answers, places = find_levels(column)
     shares = cumulative_shares(places, len(answers), weights)
-    return _Margin(answers, places, shares, ndtri(shares).astype(np.float32))
+    answered = np.count_nonzero(places < len(answers)) / len(places)
+    return _Margin(answers, places, shares, ndtri(shares).astype(np.float32), answered)
 
 
 def _answers_at(margin: _Margin, scores: Floats) -> Floats:
     return margin.answers[np.searchsorted(margin.cuts[1:-1], scores)]
 
 
-def _count_below(cuts: Floats, scores: Floats) -> Integers:
-    if len(cuts) > 32:
-        return np.searchsorted(cuts, scores)
-    return np.asarray((cuts[:, None] < scores).sum(axis=0, dtype=np.uint8), np.int64)
+def _scales(
+    margins: list[_Margin], discrete: Flags, source: Vectors
+) -> tuple[Vectors, Vectors, dict[int, _Margin]]:
+    """One group's cuts and answers for `recode`, and the columns with too many levels for it."""
+    by_column = {j: margins[j] for j in np.flatnonzero(discrete).tolist()}
+    short = {j: margin for j, margin in by_column.items() if len(margin.answers) <= FEW_LEVELS}
+    n_levels = max((len(margin.answers) for margin in short.values()), default=0)
+    cuts, answers = np.full((2, n_levels, source.shape[1]), np.inf, source.dtype)
+    for j, margin in short.items():
+        levels = slice(len(margin.answers))
+        cuts[levels, j], answers[levels, j] = margin.cuts[:-1], margin.answers
+    return cuts, answers, {j: margin for j, margin in by_column.items() if j not in short}
 
 
 def _impute(
@@ -141,11 +138,14 @@ def _impute(
     for own in margins:
         rows = slice(row, row + len(own[0].places))
         for j, margin in enumerate(own, column):
+            places = margin.places.astype(np.intp)
             for target, by_level in zip((all_scores, lows, highs), _intervals(margin), strict=True):
-                target[j, rows] = by_level.take(margin.places)
+                by_level.take(places, out=target[j, rows], mode="clip")  # Skips a buffer.
         row, column = (0, column + len(own)) if paired else (rows.stop, 0)
     scores, spreads = all_scores[:, :n], np.ones(all_scores.shape[1], np.float32)
-    variates = np.array([rng.random(_STOCK), rng.standard_exponential(_STOCK)], np.float32)
+    # Evenly spaced, as a chance error in the stock's distribution would be in every sweep.
+    uniform = (rng.permutation(_STOCK) + 0.5) / _STOCK
+    variates = np.array([uniform, -np.log(rng.permutation(uniform))], np.float32)
 
     # A sweep closes about this share of the distance to the right correlation.
     progress = min(_information(margin) for own in margins for margin in own[:p]) ** 2
@@ -155,7 +155,9 @@ def _impute(
         products = _shared(np.asarray(scores @ scores.T, np.float64), k if paired else 1)
         corr = as_correlation(products + _RIDGE * n * np.eye(width))
         precision = np.linalg.inv(corr).astype(np.float32)
-        spreads[:n] = _draw_spreads(np.einsum("ij,ij->j", precision @ scores, scores), width, rng)
+        if sweep % 2:  # Spreads cost more than a sweep, and settle faster.
+            distances = np.einsum("ij,ij->j", precision @ scores, scores)
+            spreads[:n] = _draw_spreads(distances, width, rng)
         sweep_scores(all_scores, lows, highs, precision, spreads, variates, as_key(rng))
         if sweep >= burn_in and (sweep - burn_in) % apart == 0:
             yield np.concatenate(np.split(scores, k), axis=1) if paired else scores
@@ -165,16 +167,19 @@ def _intervals(margin: _Margin) -> Vectors:
     """For each answer, and then a gap: a score to start from, and its lowest and highest."""
     from scipy.special import ndtri
 
-    middles = ndtri((margin.shares[:-1] + margin.shares[1:]) / 2.0)
-    lows = np.nextafter(margin.cuts[:-1], np.float32(np.inf))  # A cut is in the level below it.
-    return np.column_stack([[middles, lows, margin.cuts[1:]], [0, -np.inf, np.inf]]).astype("f4")
+    intervals = np.empty((3, len(margin.shares)), np.float32)
+    intervals[0, :-1] = ndtri((margin.shares[:-1] + margin.shares[1:]) / 2.0)
+    intervals[1, :-1] = np.nextafter(margin.cuts[:-1], np.inf)  # A cut is in the level below it.
+    intervals[2, :-1] = margin.cuts[1:]
+    intervals[:, -1] = 0.0, -np.inf, np.inf
+    return intervals
 
 
 def _information(margin: _Margin) -> float:
     """The share of a score's variance that its answer reveals."""
-    heights = np.exp(-0.5 * np.float64(margin.cuts) ** 2) / math.sqrt(2.0 * math.pi)
-    revealed = np.sum(np.diff(heights) ** 2 / np.maximum(np.diff(margin.shares), 1e-300))
-    return float(revealed * np.mean(margin.places < len(margin.answers)))
+    heights = np.exp(-0.5 * np.float64(margin.cuts) ** 2)
+    steps, shares = heights[1:] - heights[:-1], margin.shares[1:] - margin.shares[:-1]
+    return float(steps @ (steps / np.maximum(shares, 1e-300))) / (2.0 * math.pi) * margin.answered
 
 
 def _shared(products: Floats, k: int) -> Floats:
@@ -189,9 +194,10 @@ def _shared(products: Floats, k: int) -> Floats:
 
 def _draw_spreads(distances: Floats, width: int, rng: np.random.Generator) -> Floats:
     """Each row's spread, from its squared Mahalanobis distance and Mardia's kurtosis of all."""
-    excess = np.mean(distances**2) / np.mean(distances) ** 2 * width / (width + 2) - 1.0
+    n = len(distances)
+    excess = n * (distances @ distances) / distances.sum() ** 2 * width / (width + 2) - 1.0
     freedom = max(4.0 + 2.0 / max(float(excess), 2.0 / _NORMAL_TAILS), _HEAVIEST_TAILS)
-    return np.sqrt((freedom - 2.0 + distances) / rng.chisquare(freedom + width, len(distances)))
+    return np.sqrt((freedom - 2.0 + distances) / rng.chisquare(freedom + width, n))
 
 
 def _gap_patterns(

@@ -55,11 +55,8 @@ def stratum_weights(strata: Sequence[Integers]) -> list[Floats]:
 
 def pool_raw(samples: Sequence[Sample], estimator: Estimator) -> Pooled:
     """Rows as they were given, as the Network Comparison Test pools them."""
-    answers, coded = (
-        np.concatenate([each.all_columns for each in samples]),
-        _coded(samples, estimator),
-    )
-    columns = answers
+    columns = answers = np.concatenate([each.all_columns for each in samples])
+    coded = _coded(samples, estimator)
     if estimator.is_gaussian and not coded.all():
         columns = np.where(coded, answers, standardized(answers))  # Keeps sums accurate.
     return Pooled(new_table(columns, coded, samples[0].values.shape[1], answers))
@@ -77,29 +74,26 @@ def pool_scores(
     The covariates stay beside them, to be regressed out of each resampled group again: that
     costs it the same degrees of freedom as it cost the observed groups.
     """
-    p, given, coded = (
-        len(discrete),
-        [each.all_columns for each in samples],
-        _coded(samples, estimator),
-    )
+    p, coded = len(discrete), _coded(samples, estimator)
+    given = [each.all_columns for each in samples]
     is_ranked = estimator.correlation == "spearman"
     continuous = np.flatnonzero(~discrete)
-    parts, units = [], []
-    for columns, row_weights in zip(given, weights, strict=True):
+    ends = np.cumsum([len(columns) for columns in given])
+    pooled, units = np.empty((ends[-1], len(coded))), []
+    for columns, row_weights, part in zip(given, weights, np.split(pooled, ends[:-1]), strict=True):
         source = columns.copy() if is_ranked or columns.shape[1] > p else columns
         for j in continuous if is_ranked else ():
             source[:, j] = normal_scores(source[:, j], row_weights)
         if source.shape[1] > p:
             source[:, continuous] = residuals(source[:, continuous], source[:, p:])
-        scores = group_scores(source, row_weights)
+        scores = group_scores(source, row_weights, part)
         if not estimator.is_linear:  # Rescaling by group would break up the ties between groups.
             scores[:, :p] = np.where(discrete, source[:, :p], scores[:, :p])
-        parts.append(scores)
         if estimator.model == "custom":
             slope = _span(source[:, :p]) / _span(scores[:, :p])
             units.append((slope, np.fmin.reduce(source[:, :p] - slope * scores[:, :p])))
-    pooled = np.concatenate(parts)
-    return Pooled(new_table(pooled, coded, p, np.concatenate(given)), units or None)
+    table = new_table(pooled, coded, p)
+    return Pooled(table._replace(answers=np.concatenate(given, out=pooled)), units or None)
 
 
 def _span(columns: Floats) -> Floats:

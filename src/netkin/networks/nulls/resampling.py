@@ -17,7 +17,7 @@ from netkin.networks.nulls.ising_null import ThresholdSplits
 from netkin.networks.nulls.latent import BLOCK, LatentRows
 from netkin.networks.nulls.pooling import discrete_variables, pool_raw, pool_scores, stratum_weights
 
-ROW_NUMBERS = 2**22  # Held at a time.
+ROW_NUMBERS = 2**23  # Held at a time.
 
 
 class Replicates(NamedTuple):
@@ -74,7 +74,7 @@ class Resampler:
         """Pool the rows so that the groups' margins do not matter, and say how."""
         samples, is_linear = groups.samples, self._estimator.is_linear
         discrete = discrete_variables(samples)
-        has_gaps = any(np.isnan(each.values).any() for each in samples)
+        has_gaps = not all(each.is_complete().all() for each in samples)
         if groups.null == "latent" or (groups.null == "auto" and (discrete.any() or has_gaps)):
             self.null = "latent"
         elif is_linear:
@@ -83,9 +83,11 @@ class Resampler:
         self._table, self._units = pool_scores(samples, self._estimator, discrete, weights)
         if self.null == "latent" and (discrete.any() or has_gaps):
             rng = np.random.default_rng(self._key)
+            self._table = self._table._replace(answers=self._table.values)  # Frees the answers.
             self._latent = LatentRows(
                 self._table, self._bounds, discrete, weights, groups.paired, is_linear, rng
             )
+            self._table = self._latent.table(0, 0)  # In single precision, half the size.
             kept = ["thresholds"] * bool(discrete.any()) + ["pattern of gaps"] * has_gaps
             return f" on a latent scale, so that each group keeps its {' and its '.join(kept)}"
         if discrete.all():
@@ -153,10 +155,11 @@ class _Splitter:
         k, blocks = len(groups.samples), _blocks(groups)
         self._is_simple = k == 2 and not groups.strata
         self.seconds_each = (1e-9 if self._is_simple else 3e-9) * len(blocks)
+        if self._is_simple:
+            return
         self._groups = np.repeat(np.arange(k, dtype=np.uint32), np.diff(bounds))
-        if groups.strata and sum(len(np.unique(s)) for s in groups.strata) == len(
-            np.unique(blocks)
-        ):
+        n_strata = sum(len(np.unique(codes)) for codes in groups.strata or ())
+        if n_strata == len(np.unique(blocks)):
             names = ", ".join(sample.name for sample in groups.samples[:4]) + ", ..." * (k > 4)
             raise ValueError(
                 f"No stratum occurs in more than one group ({names}), so no row can change its "
