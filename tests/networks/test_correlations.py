@@ -12,7 +12,9 @@ import naive
 import netkin
 from benchmarks.suites.inputs import factor_model, normal_rows, survey_groups
 from netkin.kernels import _normal
+from netkin.networks.correlating.pearson import pairwise_pearson
 from netkin.networks.correlating.repair import nearest_correlation
+from netkin.networks.correlating.scores import find_levels, group_scores
 
 METHODS = ["pearson", "spearman", "polychoric"]
 COR_AUTO = json.loads((Path(__file__).parents[1] / "fixtures" / "cor_auto.json").read_text())
@@ -144,3 +146,34 @@ def test_duplicate_columns_are_refused(method, gaps):
     rows = slow.with_gaps(survey_groups(4, [200], 0)[0], gaps, 0)
     with pytest.raises(ValueError, match="correlate perfectly"):
         netkin.estimate(rows[:, [0, 1, 2, 3, 1]], correlation=method, missing="pairwise")
+
+
+@pytest.mark.parametrize(("n", "p"), [(40, 2), (129, 9), (700, 17)])
+@pytest.mark.parametrize(("offset", "first"), [(0, 0), (1e9, 0), (0, 1e3)])
+def test_the_one_pass_route_for_gaps_agrees_with_the_checked_one(n, p, offset, first):
+    rows = slow.with_gaps(np.random.default_rng(0).normal(size=(n, p)).cumsum(axis=1), 0.2, 0)
+    rows[0, :2] = first, np.nan  # An outlier as the origin, in a row that the first pair lacks.
+    rows += offset
+    assert (pairwise_pearson(rows) is None) == bool(first)
+    ours = netkin.correlation(rows, missing="pairwise")
+    assert_allclose(ours, pd.DataFrame(rows - offset).corr(), atol=1e-10)
+
+
+@pytest.mark.parametrize("n_levels", [1, 5, 16, 17, 300])
+def test_levels_are_the_distinct_answers(n_levels):
+    rng = np.random.default_rng(0)
+    column = rng.choice([*rng.normal(size=n_levels), np.nan], 500)
+    expected, expected_places = np.unique(column, return_inverse=True)
+    found, places = find_levels(column)
+    assert_array_equal(found, expected[:-1])
+    assert_array_equal(places, expected_places)
+
+
+def test_group_scores_cap_what_an_outlier_adds_to_the_spread():
+    rng = np.random.default_rng(0)
+    rows, weights = slow.with_gaps(rng.standard_t(2, (300, 5)), 0.1, 0), rng.random(300)
+    centred = np.ma.masked_invalid(rows)
+    centred -= np.ma.average(centred, 0, weights)
+    capped = np.ma.minimum(centred**2, 9 * np.ma.average(centred**2, 0, weights))
+    expected = centred / np.sqrt(np.ma.average(capped, 0, weights))
+    assert_allclose(group_scores(rows, weights), expected.filled(np.nan), atol=1e-12)

@@ -1,4 +1,4 @@
-"""Put a table's columns on a common scale, or find a column's few levels. NaN marks a gap."""
+"""Put a table's columns on a common scale, or number their distinct answers. NaN marks a gap."""
 
 import math
 
@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._jit import kernel, step
-from netkin.kernels._types import Floats
+from netkin.kernels._types import Floats, Integers
 
 
 @kernel
 def standardize_columns(
     values: Floats, low: Floats, high: Floats, weights: Floats, cap: float, scores: Floats
 ) -> None:
-    """Fill `scores` with `values`, centred and divided by their spread.
+    """Fill the first columns of `scores` with `values`, centred and divided by their spread.
 
     The spread is the root of the weighted mean square, to which no row adds more than `cap`
     variances. `low` and `high` are each column's extremes. A constant column becomes 0.
@@ -92,3 +92,20 @@ def few_levels(column: Floats, levels: Floats, places: NDArray[np.uint8]) -> int
         for at in range(len(column)):
             places[at] -= column[at] <= answer
     return count
+
+
+@kernel
+def code_sorted(columns: Floats, orders: Integers) -> Integers:
+    """Replace each answer by its place among its column's distinct ones, and count those.
+
+    Both are by column, then row. `orders` sorts `columns`, in which gaps arrive as infinity.
+    """
+    n_levels = np.zeros(len(columns), np.int64)
+    for j in range(len(columns)):
+        previous, count = -np.inf, 0
+        for row in orders[j]:
+            answer = columns[j, row]
+            count += previous < answer < np.inf
+            columns[j, row], previous = count - 1.0 if answer < np.inf else np.nan, answer
+        n_levels[j] = count
+    return n_levels

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from netkin._core.frames import as_frame
 from netkin._core.options import as_number
 from netkin._core.parallel import count_workers

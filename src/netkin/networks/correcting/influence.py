@@ -20,9 +20,11 @@ from netkin.networks.correlating.scores import standardized
 Singles: TypeAlias = NDArray[np.float32]
 
 _MOST_EDGES_FOR_COVARIANCE = 780  # 40 nodes, and 2.4 MB.
+_MOST_PRODUCTS = 2**35  # About a third of a second.
 _NARROW_BLOCK_ROWS = 512
 _WIDE_BLOCK_ENTRIES = 2**22
 _FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 16, 256
+_AMPLE_PAIRS = 2**23  # Of rows within blocks; more would not sharpen their mean.
 
 
 class _RowSums(NamedTuple):
@@ -72,7 +74,8 @@ class Influence:
 def distance_from_influence(a: Influence, b: Influence, paired: bool) -> Distance:
     """The squared distance between two groups' edges, and its noise."""
     difference = a.edges - b.edges
-    if len(difference) > _MOST_EDGES_FOR_COVARIANCE:
+    n_edges = len(difference)
+    if n_edges > _MOST_EDGES_FOR_COVARIANCE or (a.n + b.n) * n_edges**2 > _MOST_PRODUCTS:
         blocks = _wide_blocks(a, b, paired)
         total, squares, own, along, pull = _moments_of_blocks(blocks, difference)
     else:
@@ -111,8 +114,9 @@ def _row_sums(influence: Influence, paired_with: Influence | None) -> _RowSums:
 
 def _wide_blocks(a: Influence, b: Influence, paired: bool) -> Iterator[Singles]:
     """All rows, in blocks that each are an even sample of both groups."""
-    size = min(max(_WIDE_BLOCK_ENTRIES // len(a.edges), _FEWEST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
-    count = -(-(a.n if paired else a.n + b.n) // size)
+    n = a.n if paired else a.n + b.n
+    size = min(_WIDE_BLOCK_ENTRIES // len(a.edges), 2 * _AMPLE_PAIRS // n, _MOST_BLOCK_ROWS)
+    count = -(-n // max(size, _FEWEST_BLOCK_ROWS))
     for first in range(count):
         ours, theirs = (each.of_rows(slice(first, None, count)) for each in (a, b))
         yield ours - theirs if paired else np.hstack([ours, -theirs])

@@ -10,7 +10,7 @@ from netkin._core.samples import Sample, as_table, keep_rows, sample_of
 from netkin.kernels._types import Flags, Floats
 from netkin.kernels.correlations._row_correlations import FEWEST_SHARED_ROWS
 from netkin.networks.correlating.covariates import partial_out
-from netkin.networks.correlating.pearson import pearson, plain_pearson
+from netkin.networks.correlating.pearson import pairwise_pearson, pearson, plain_pearson
 from netkin.networks.correlating.repair import (
     SMALLEST_EIGENVALUE,
     as_correlation,
@@ -22,6 +22,7 @@ from netkin.networks.correlating.tables import (
     correlate_rows,
     is_ordinal,
     new_table,
+    padded,
     seconds_to_correlate,
 )
 
@@ -57,8 +58,9 @@ def correlation(
     check_correlation_options("method", method, missing)
     repair, (array, columns) = as_flag("repair", repair), as_table(data, "data")
     # Checking clean data would take longer than correlating them.
-    is_plain = method == "pearson" and missing == "listwise" and len(array) >= FEWEST_SHARED_ROWS
-    corr = plain_pearson(array) if is_plain else None
+    corr = None
+    if method == "pearson" and len(array) >= FEWEST_SHARED_ROWS:
+        corr = plain_pearson(array) if missing == "listwise" else pairwise_pearson(array)
     if corr is None:
         sample = sample_of(array, columns, "data")
         keep = sample.is_usable(missing)
@@ -87,11 +89,11 @@ def correlate(sample: Sample, method: str) -> Floats:
 
     seconds = seconds_to_correlate(table, method, n)
     run_chunks(task, 1, seconds_each=seconds, workers=1, open_ended=True)
-    _refuse_undefined(sample, np.isnan(found[0][:p, :p]))
-    corr: Floats = np.clip(np.nan_to_num(found[0]), -1.0, 1.0)
+    corr = found[0].clip(-1.0, 1.0)
+    _refuse_undefined(sample, np.isnan(corr[:p, :p]))
     if len(corr) == p:
         return corr
-    cov = partial_out(corr[None], p)[0]
+    cov = partial_out(np.nan_to_num(corr)[None], p)[0]
     explained = cov.diagonal() < SMALLEST_EIGENVALUE
     if explained.any():
         raise ValueError(
@@ -106,7 +108,7 @@ def own_table(sample: Sample, method: str) -> Table:
     columns, coded = sample.all_columns, coded_columns(sample, method)
     if not coded.all():
         columns = np.where(coded, columns, standardized(columns))
-    return new_table(columns, coded, sample.values.shape[1])
+    return new_table(padded(columns), coded, sample.values.shape[1])
 
 
 def coded_columns(sample: Sample, method: str) -> Flags:

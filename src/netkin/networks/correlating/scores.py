@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from netkin._core.arrays import for_kernel
 from netkin.kernels._layout import scan_table
-from netkin.kernels._types import Flags, Floats
-from netkin.kernels.correlations._column_scales import few_levels, standardize_columns
+from netkin.kernels._types import Flags, Floats, Integers
+from netkin.kernels.correlations._column_scales import code_sorted, few_levels, standardize_columns
 
 FEW_LEVELS = 16  # Up to here, comparing with each level beats searching among them.
 _OUTLIER_SD = 3.0
@@ -27,6 +27,7 @@ def group_scores(rows: Floats, weights: Floats | None = None, out: Floats | None
 
     An outlier inflates both its group's standard deviation and its correlations. Dividing by
     the plain one would shrink it in the pool, and make the null distribution too narrow.
+    `out` may have further columns, which stay as they are.
     """
     return _scaled(rows, weights, _OUTLIER_SD**2, out)
 
@@ -37,15 +38,20 @@ def _scaled(values: Floats, weights: Floats | None, cap: float, out: Floats | No
     scores = np.empty(values.shape) if out is None else out
     weights = np.ones(len(values)) if weights is None else weights
     standardize_columns(values, low, high, weights, cap, scores)
-    return scores
+    return scores[:, : values.shape[1]]
 
 
 def is_discrete(values: Floats) -> Flags:
     """Which columns heap on some answer, as rating scales and scores with a floor do."""
     n = len(values)
     run = max(_DISCRETE_ROWS, math.ceil(_DISCRETE_SHARE * n))
-    ordered = np.sort(values.T.copy(), axis=1)
-    return np.asarray((ordered[:, run - 1 :] == ordered[:, : max(n - run + 1, 0)]).any(axis=1))
+    # A middling answer settles nearly every rating scale, without a sort of all rows.
+    some = np.sort(values[:: max(1, n // 32)], axis=0)
+    heaps: Flags = np.count_nonzero(values == some[len(some) // 2], axis=0) >= run
+    ordered = values.T[~heaps]
+    ordered.sort(axis=1)
+    heaps[~heaps] = (ordered[:, run - 1 :] == ordered[:, : max(n - run + 1, 0)]).any(axis=1)
+    return heaps
 
 
 def find_levels(column: Floats) -> tuple[Floats, NDArray[Any]]:
@@ -54,16 +60,20 @@ def find_levels(column: Floats) -> tuple[Floats, NDArray[Any]]:
     found, few_places = np.empty(FEW_LEVELS), np.empty(len(column), np.uint8)
     if (count := few_levels(column, found, few_places)) >= 0:
         return found[:count], few_places
-    is_gap = np.isnan(column)
+    (codes,), (count,) = level_codes(column[None])
+    found, places = np.empty(count + 1), np.fmin(codes, count).astype(np.int64)
+    found[places] = column
+    return found[:count], places
+
+
+def level_codes(columns: Floats) -> tuple[Floats, Integers]:
+    """Each answer's place among its column's distinct ones, and each column's count of those.
+
+    `columns` and the places are by column, then row.
+    """
     # Sorting is several times as fast without NaN, and tables have no infinite answers.
-    found, places = np.unique(np.where(is_gap, np.inf, column), return_inverse=True)
-    return found[: len(found) - int(is_gap.any())], places
-
-
-def level_codes(column: Floats) -> tuple[Floats, int]:
-    """Each answer's place among the distinct ones, and how many those are."""
-    found, places = find_levels(column)
-    return np.where(places < len(found), places, np.nan), len(found)
+    codes = np.fmin(columns, np.inf, order="C")
+    return codes, code_sorted(codes, codes.argsort(axis=1))
 
 
 def cumulative_shares(places: NDArray[Any], n_levels: int, weights: Floats | None) -> Floats:

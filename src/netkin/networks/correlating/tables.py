@@ -54,33 +54,40 @@ def find_gaps(is_gap: Flags, n_variables: int) -> Gaps:
     return Gaps(starts, (found % n).astype(np.uint32), pair_shares(is_gap[:, :n_variables]))
 
 
-def new_values(n: int, n_columns: int, dtype: Any) -> Vectors:
-    """Uninitialised, aligned room for a `Table`'s values."""
+def empty_values(n: int, n_columns: int, dtype: Any) -> Vectors:
+    """Aligned room for a `Table`'s values, padding included."""
     lanes = VECTOR_BYTES // np.dtype(dtype).itemsize
     multiple = max(lanes, COLUMN_MULTIPLE)
     width = -(-(n_columns + 1) // multiple) * multiple
     return vectors_in(np.empty(n * width + lanes, dtype), n * width // lanes).reshape(n, width)
 
 
+def new_values(n: int, n_columns: int, dtype: Any = np.float64) -> Vectors:
+    """The same with the column of ones and the padding written."""
+    values = empty_values(n, n_columns, dtype)
+    values[:, n_columns], values[:, n_columns + 1 :] = 1.0, 0.0
+    return values
+
+
 def padded(columns: Floats, dtype: Any = np.float64) -> Vectors:
     """Columns as a `Table`'s values."""
     n, p = columns.shape
     values = new_values(n, p, dtype)
-    values[:, :p], values[:, p], values[:, p + 1 :] = columns, 1.0, 0.0
+    values[:, :p] = columns
     return values
 
 
 def new_table(
-    columns: Floats, coded: Flags, n_variables: int, answers: Floats | None = None
+    values: Vectors, coded: Flags, n_variables: int, answers: Floats | None = None
 ) -> Table:
-    """Lay out `columns`, with the `coded` ones as places among their distinct values."""
-    values, n_levels = padded(columns), np.zeros(len(coded), np.int64)
+    """Take over padded `values`; the `coded` columns become places among their distinct values."""
+    n_levels = np.zeros(len(coded), np.int64)
     if coded.any():
         n_levels = code_ordinals(values, coded)
-    for j in np.flatnonzero(coded & (n_levels == 0)):
-        values[:, j], n_levels[j] = level_codes(columns[:, j])
-    answers = values if answers is None else answers
-    return Table(values, answers, n_levels, n_variables, find_gaps(np.isnan(columns), n_variables))
+        others = np.flatnonzero(coded & (n_levels == 0))
+        values.T[others], n_levels[others] = level_codes(values.T[others])
+    gaps = find_gaps(np.isnan(values[:, : len(coded)]), n_variables)
+    return Table(values, values if answers is None else answers, n_levels, n_variables, gaps)
 
 
 def is_ordinal(values: Floats) -> Flags:

@@ -20,7 +20,7 @@ from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.kernels.resampling._latent_scores import recode, sweep_scores
 from netkin.networks.correlating.repair import as_correlation
 from netkin.networks.correlating.scores import FEW_LEVELS, cumulative_shares, find_levels
-from netkin.networks.correlating.tables import Table, find_gaps, new_values, padded
+from netkin.networks.correlating.tables import Table, empty_values, find_gaps, padded
 
 BLOCK = 32  # So many replicates in a row share one imputation.
 _FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS = 3, 8
@@ -87,7 +87,7 @@ class LatentRows:
     def table(self, group: int, replicate: int) -> Table:
         """All rows as `group` would have answered them, in one replicate's imputation."""
         source = self._sources[replicate // BLOCK % len(self._sources)]
-        values = new_values(len(source), len(self._n_levels), source.dtype)
+        values = empty_values(len(source), len(self._n_levels), source.dtype)
         cuts, answers, long_scales = self._scales[group]
         recode(source, cuts, answers, self._patterns[group], self._holes, values)
         for j, margin in long_scales.items():  # Times 0 keeps the gaps.

@@ -15,7 +15,7 @@ from netkin.networks.correlating.scores import (
     normal_scores,
     standardized,
 )
-from netkin.networks.correlating.tables import Table, new_table
+from netkin.networks.correlating.tables import Table, new_table, new_values, padded
 from netkin.networks.estimating.estimator import Estimator
 
 _LONE_WEIGHT = 1e-4  # Above 0, so that every answer given keeps a place on its scale.
@@ -59,7 +59,7 @@ def pool_raw(samples: Sequence[Sample], estimator: Estimator) -> Pooled:
     coded = _coded(samples, estimator)
     if estimator.is_gaussian and not coded.all():
         columns = np.where(coded, answers, standardized(answers))  # Keeps sums accurate.
-    return Pooled(new_table(columns, coded, samples[0].values.shape[1], answers))
+    return Pooled(new_table(padded(columns), coded, samples[0].values.shape[1], answers))
 
 
 def pool_scores(
@@ -79,7 +79,7 @@ def pool_scores(
     is_ranked = estimator.correlation == "spearman"
     continuous = np.flatnonzero(~discrete)
     ends = np.cumsum([len(columns) for columns in given])
-    pooled, units = np.empty((ends[-1], len(coded))), []
+    pooled, units = new_values(ends[-1], len(coded)), []
     for columns, row_weights, part in zip(given, weights, np.split(pooled, ends[:-1]), strict=True):
         source = columns.copy() if is_ranked or columns.shape[1] > p else columns
         for j in continuous if is_ranked else ():
@@ -92,8 +92,7 @@ def pool_scores(
         if estimator.model == "custom":
             slope = _span(source[:, :p]) / _span(scores[:, :p])
             units.append((slope, np.fmin.reduce(source[:, :p] - slope * scores[:, :p])))
-    table = new_table(pooled, coded, p)
-    return Pooled(table._replace(answers=np.concatenate(given, out=pooled)), units or None)
+    return Pooled(new_table(pooled, coded, p), units or None)
 
 
 def _span(columns: Floats) -> Floats:

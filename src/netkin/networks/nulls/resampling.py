@@ -83,13 +83,14 @@ class Resampler:
         self._table, self._units = pool_scores(samples, self._estimator, discrete, weights)
         if self.null == "latent" and (discrete.any() or has_gaps):
             rng = np.random.default_rng(self._key)
-            self._table = self._table._replace(answers=self._table.values)  # Frees the answers.
             self._latent = LatentRows(
                 self._table, self._bounds, discrete, weights, groups.paired, is_linear, rng
             )
             self._table = self._latent.table(0, 0)  # In single precision, half the size.
             kept = ["thresholds"] * bool(discrete.any()) + ["pattern of gaps"] * has_gaps
             return f" on a latent scale, so that each group keeps its {' and its '.join(kept)}"
+        answers = np.concatenate([each.all_columns for each in samples])
+        self._table = self._table._replace(answers=answers)
         if discrete.all():
             return " as they are"
         return f", {'continuous columns ' * bool(discrete.any())}standardised within groups"
