@@ -117,3 +117,24 @@ def test_a_mistake_is_one_line(study, capsys, extra, message):
     out, error = capsys.readouterr()
     assert (out, error.count("\n")) == ("", 1)
     assert message in error
+
+
+@pytest.mark.filterwarnings("always:.*looks directed")
+def test_one_message_asks_all_and_each_file_keeps_its_direction(tmp_path, capsys):
+    once = graph.watts_strogatz(30, 6, 0.1, rng=0).to_frame()
+    once.replace(5, 30).to_csv(tmp_path / "a.csv", index=False)
+    pd.concat([once, once[::2].rename(columns={"source": "target", "target": "source"})]).to_csv(
+        tmp_path / "b.csv", index=False
+    )
+    files = [str(tmp_path / name) for name in ("a.csv", "b.csv")]
+    command = ["graphs", *files, "--draws", "40", "--measures", "clustering"]
+    assert main(command) == 1
+    message = capsys.readouterr().err
+    assert "--nodes-a 30" in message
+    assert "--undirected-a " in message
+    assert main([*command, "--nodes-a", "30", "--undirected-a"]) == 0
+    printed = capsys.readouterr().out
+    assert " undirected, binary" in printed
+    assert " directed, binary" in printed
+    assert main([*command, "--nodes-a", "30", "--undirected"]) == 0
+    assert "b.csv looks directed" in capsys.readouterr().err

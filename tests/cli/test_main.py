@@ -3,6 +3,7 @@ import re
 import runpy
 import shlex
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -173,11 +174,21 @@ def test_a_mistake_gives_two_lines_at_most(survey, arguments, message, capsys, m
     assert len(printed.err.splitlines()) <= 2
 
 
-def test_a_row_of_totals_is_no_group(survey, capsys):
+@pytest.mark.filterwarnings("always:Left out below the data")
+def test_a_row_of_totals_is_named_and_changes_nothing(survey, capsys):
+    command = ["compare", survey, "--by", "age", "--seed", "0", "--resamples", "99"]
+    assert main(command) == 0
+    clean = capsys.readouterr().out
     with open(survey, "a") as file:
-        file.write("Total,1,2,3,4,5\n")
-    assert main(["compare", survey, "--by", "age"]) == 1
-    assert "'Total' have too few rows" in capsys.readouterr().err
+        file.write("Total,1,2,3,4,5\n```\n")
+    assert main(command) == 0
+    printed = capsys.readouterr()
+    assert printed.out == clean
+    assert "row 552 ('Total'), row 553 ('```')" in printed.err
+    with open(survey, "a") as file:
+        file.write("Gesamt,1,2,3,4,5\n")
+    assert main(command) == 1
+    assert "'Gesamt'" in capsys.readouterr().err
 
 
 def test_a_missing_file(tmp_path, capsys):
@@ -223,3 +234,15 @@ def test_help_loads_no_library(run_python):
         print(sorted({"numpy", "numba", "pandas"} & set(sys.modules)))
     """
     assert run_python(code) == "[]"
+
+
+@pytest.mark.parametrize(
+    "command", ["demo", "compare", "similarity", "graphs", "connectomes", "power", "study"]
+)
+def test_the_manual_has_every_option(capsys, command):
+    manual = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    options = re.compile(r"--[a-z][a-z-]*")
+    assert f"`netkin {command}" in manual
+    assert set(options.findall(capsys.readouterr().out)) <= set(options.findall(manual))

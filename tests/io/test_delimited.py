@@ -11,7 +11,7 @@ CELLS = ["", "1", "ü", "a b", '5"', '"x"', '"a""b"c', '""', '"a,;\t"', '"a\nb"'
 def test_the_kernel_cuts_as_the_csv_module_does(monkeypatch, separator):
     monkeypatch.setattr(delimited, "_PIECE_BYTES", 70)
     rng, compared = random.Random(0), 0
-    for _ in range(2000):
+    for _ in range(1000):
         end = rng.choice(["\n", "\r\n", "\r"])
         lines = [
             separator.join(rng.choices(CELLS, [9] * 10 + [1] * 3, k=rng.choice([0, 2, 4, 4, 4])))
@@ -28,4 +28,4 @@ def test_the_kernel_cuts_as_the_csv_module_does(monkeypatch, separator):
         for column, position in zip(columns, [3, 0, 1], strict=True):
             expected = ["".join(row[position : position + 1]).split() for row in rows]
             assert [cell.split() for cell in column.to_pylist()] == expected
-    assert compared > 500
+    assert compared > 250

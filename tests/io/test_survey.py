@@ -60,6 +60,7 @@ def test_every_way_of_saving_gives_the_same_groups(read, content):
     assert_clean(read(content))
 
 
+@pytest.mark.filterwarnings("ignore:.*is not Unicode")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_accents_survive(read, encoding):
     content = CLEAN.replace("x", "Teë Länä-Voçlégü") + "y,1,2\n" * 50
@@ -225,3 +226,33 @@ def test_one_code_beyond_a_gap():
     answers = np.append(np.arange(200) % 5 + 1.0, 9)
     with pytest.raises(ValueError, match=r"\(9\) are in 'a'"):
         refuse_missing_codes({"a": answers}, {})
+
+
+def likert(rng, points, stem, n=400, p=12):
+    """Correlated items, most of them skewed towards 1."""
+    latent = 0.6 * rng.normal(size=(n, 1)) + 0.8 * rng.normal(size=(n, p)) - np.linspace(0, 1.3, p)
+    answers = 1.0 + np.digitize(latent, np.linspace(-1.5, 1.5, points - 1))
+    return {f"{stem}{k}": column for k, column in enumerate(answers.T)}
+
+
+@pytest.mark.parametrize(("points", "code"), [(6, 7), (6, 8), (5, 7), (7, 9)])
+def test_one_code_in_an_item_that_seldom_reaches_the_top(points, code):
+    items = likert(np.random.default_rng(0), points, "v", n=1000)
+    items["v11"][0] = code
+    with pytest.raises(ValueError, match=rf"\({code}\) are in 'v11'\."):
+        refuse_missing_codes(items, {})
+
+
+def test_people_who_refuse_every_item():
+    items = likert(np.random.default_rng(0), 6, "v", n=1000)
+    for column in items.values():
+        column[:20] = 7
+    with pytest.raises(ValueError, match=r"\(7\) are in 'v0'"):
+        refuse_missing_codes(items, {})
+
+
+def test_a_longer_scale_or_a_count_may_stand_beside_a_shorter_scale():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        count = {"children": rng.poisson(2.0, 400).astype(float)}
+        refuse_missing_codes(likert(rng, 6, "pvq") | likert(rng, 7, "swls") | count, {})

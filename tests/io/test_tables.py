@@ -17,6 +17,8 @@ import netkin
 from netkin.io import read_survey, read_table
 from netkin.io.text import files
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*german.csv is not Unicode")
+
 ITEMS = ["q1", "q2", "q3", "mood"]
 SCALE = ["never", "rarely", "often", "always"]
 DATA = pd.DataFrame(np.random.default_rng(0).integers(1, 5, (60, 4)), columns=ITEMS, dtype=float)
@@ -160,8 +162,8 @@ def test_identifiers_and_text_are_left_out_and_named(saved, name):
         code=np.arange(60) * 7 + 1000,
         SubjectID=np.arange(60) // 4,
         pspwght=0.5,
-        sex=["f", "f", "m"] * 20,
-        remark=["too long,\nand dull", "5", "fine", None, None, None] * 10,
+        region=["west", "east"] * 30,
+        remark=["too long,\nand dull", "5", "fine", "fine", "no", *[None] * 55],
         day=pd.Timestamp("2026-01-02"),
         unused=np.nan,
     )
@@ -189,9 +191,10 @@ def test_words_need_their_order(saved, name):
     assert_groups(read_survey(path, "land", answers={x: k for k, x in enumerate(SCALE, 1)}))
 
 
-def test_one_item_in_words_is_not_taken_for_a_comment(saved):
-    with pytest.raises(ValueError, match="'q2' hold words"):
-        read_survey(saved(DATA.assign(q2=WORDS.q2)), "land")
+@pytest.mark.parametrize("scale", [SCALE, ["nie", "selten", "oft", "immer"], ["нет", "да"] * 2])
+def test_one_item_in_words_is_not_taken_for_a_comment(saved, scale):
+    with pytest.raises(ValueError, match=r"'q2' hold words.*answers=.*exclude"):
+        read_survey(saved(DATA.assign(q2=DATA.q2.map(dict(enumerate(scale, 1))))), "land")
 
 
 def test_words_among_numbers(saved):
@@ -210,7 +213,7 @@ def test_ordered_categories_have_an_order(saved):
 def test_the_types_of_r():
     path = Path(__file__).parents[1] / "fixtures" / "survey.rds"
     with pytest.raises(ValueError, match="'words' hold words with no order"):
-        read_survey(path, "group")
+        read_survey(path, "group", items=["*", "words"])
     with pytest.warns(netkin.NetkinWarning, match=r"day \(text\)"):
         found = read_survey(path, "group", answers=["never", "often", "always"]).to_frame()
     expected = [[np.nan] * 5, [3, 1, 3, 1, np.nan], [2, 5, 2, 1, 1], [1, np.nan, 1, 0, 2]]
@@ -247,15 +250,44 @@ def test_labels_that_differ_in_case_or_spacing(saved):
     assert_groups(read_survey(path, "land", merge_labels=True))
 
 
-def test_a_row_of_means_is_no_person(tmp_path, saved):
-    table = GROUPS["DE"].assign(who=[*"abcde" * 5, *"abcd", "Mean"]).iloc[:, ::-1]
-    with pytest.raises(ValueError, match=r"Row 31 .* no person but 'Mean'"):
-        read_survey([saved(table), saved(table, "a.sav")], items=ITEMS)
+@pytest.mark.parametrize("label", ["Total", "mean:", "```"])
+@pytest.mark.parametrize("name", ["a.csv", "A.XLSX"])
+def test_a_footer_is_no_person_and_no_group(saved, name, label):
+    named = pytest.warns(netkin.NetkinWarning, match=rf"below the data.*row 62 \('{label}'\)")
+    path = saved(pd.concat([DATA, pd.DataFrame({"land": [label], "q1": 2.0}, [60])]), name)
+    with named:
+        assert_groups(read_survey(path, "land"))
+    with named:
+        assert len(read_table(path)) == 60
 
 
-def test_another_encoding_can_be_named(tmp_path):
-    DATA.replace("Türkiye", "Сербия").to_csv(tmp_path / "a.csv", encoding="cp1251")
-    assert list(read_survey(tmp_path / "a.csv", "land", encoding="cp1251").tables)[1] == "Сербия"
+def test_a_footer_may_be_labelled_in_a_column_that_is_not_used(saved):
+    footers = pd.DataFrame({"who": ["Min", "Max"], "land": ["DE", "Türkiye"], "q1": 1.0})
+    table = pd.concat([DATA.assign(who="somebody"), footers])[["who", *DATA]]
+    with pytest.warns(netkin.NetkinWarning, match=r"row 62 \('Min'\), row 63 \('Max'\)"):
+        assert_groups(read_survey(saved(table), "land", items=ITEMS))
+
+
+def test_a_person_may_be_called_max_and_a_group_total(saved):
+    table = DATA.assign(who=["Ann"] * 59 + ["Max"])[["who", *DATA]]
+    assert_groups(read_survey(saved(table), "land", items=ITEMS))
+    assert len(read_survey(saved(DATA.replace("Türkiye", "total")), "land").tables["total"]) == 30
+
+
+@pytest.mark.parametrize(("label", "encoding"), [("Сербия", "cp1251"), ("Česko", "cp1250")])
+def test_another_encoding_is_asked_for(tmp_path, label, encoding):
+    DATA.replace("Türkiye", label).to_csv(tmp_path / "a.csv", encoding=encoding)
+    with pytest.warns(netkin.NetkinWarning, match=f"not Unicode.*{encoding}"):
+        read_survey(tmp_path / "a.csv", "land")
+    assert label in read_survey(tmp_path / "a.csv", "land", encoding=encoding).tables
+
+
+@pytest.mark.parametrize("cells", [["1", "10", "", "NA", "-3", " ", "."], ["1", "2.5", ""]])
+def test_short_cells_in_a_long_column(tmp_path, cells):
+    column = np.random.default_rng(0).choice(cells, 700)
+    (tmp_path / "a.csv").write_text("a,b\n" + "".join(f"0,{cell}\n" for cell in column))
+    expected = pd.to_numeric(column, errors="coerce")
+    np.testing.assert_array_equal(read_table(tmp_path / "a.csv").b, expected)
 
 
 @pytest.mark.parametrize("damage", ['{},"5 feet', "{},a,b"])

@@ -57,6 +57,10 @@ CASES = {
         "unregularised|as they are|no adjustment|level was 0.1|Regressed out within each group",
         "lasso|gamma|Westfall",
     ),
+    f"{TWO} --missing-codes -9 99 --codes-in a b --answers low high skip=NA": (
+        "coded -9 and 99 were treated as missing in a and b|low = 1, high = 2 and skip = missing",
+        "pairwise",
+    ),
     f"{TWO} --id who --bootstrap 60": ("within people|197 people|60 bootstrap samples", "200 for"),
     "compare yes.csv --by g --model ising --rule or --resamples 99": (
         "Ising|gamma = 0.25|the OR rule",

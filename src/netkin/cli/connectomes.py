@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from netkin._core.arrays import Names
-from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
+from netkin.cli.running import Outcome, analysis, filled, given, seed_of, shows_progress
 from netkin.graph.groups.study import GroupStudy, group_study
 from netkin.io.networks.records import Reading
 from netkin.io.networks.subjects import Roles, read_subjects
@@ -29,22 +29,12 @@ _PASSED_ON = (
 @analysis
 def study_files(options: Namespace) -> Outcome:
     """Run a group study on files."""
-    roles = Roles(
-        **given(options, "table", "by", "groups", "covariates", "categories", "paired"),
-        check_codes=not options.no_code_check,
-        **given(options, "sheet", "merge_labels"),
-    )
-    reading = Reading(
-        **given(options, "directed", "weight", "variable", "subject_axis", "decimal"),
-        n_nodes=options.nodes,
-        id_column=options.id,
-    )
     settings = given(options, *_PASSED_ON)
     if options.no_threshold:
         settings["densities"] = None
     elif options.densities:
         settings["densities"] = [each for part in options.densities for each in part]
-    data = read_subjects(options.paths, roles, reading)
+    data = read_subjects(options.paths, filled(Roles, options), filled(Reading, options))
     seed = seed_of(options)
     study = group_study(**vars(data), **settings, rng=seed, progress=shows_progress())
     nodes = study.edges.nodes or tuple(str(k + 1) for k in range(len(study.edges.t)))

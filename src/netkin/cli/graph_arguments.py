@@ -5,7 +5,15 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from netkin.cli.arguments import add_run_options, at_least
+from netkin.cli.arguments import (
+    add_code_check,
+    add_network_options,
+    add_run_options,
+    add_shape_options,
+    add_stack_options,
+    add_text_options,
+    at_least,
+)
 
 _NULLS = ("degree", "mutual", "shuffle")
 _BASELINES = ("watts_strogatz", "erdos_renyi", "ring_lattice", "barabasi_albert")
@@ -19,7 +27,9 @@ def add_commands(commands: Any) -> None:
     graphs.add_argument("a", type=Path, metavar="A", help="a matrix or an edge list")
     graphs.add_argument("b", type=Path, metavar="B", help="another")
     _add_comparison_options(graphs)
-    add_reading_options(graphs, "--nodes-a", "--nodes-b")
+    add_text_options(add_network_options(graphs))
+    for side in "ab":
+        add_shape_options(graphs.add_argument_group(f"reading {side.upper()} alone"), side)
     add_run_options(graphs)
     graphs.set_defaults(run="netkin.cli.graphs:compare_files")
 
@@ -31,28 +41,11 @@ def add_commands(commands: Any) -> None:
     study = commands.add_parser("connectomes", help=about, description=about, epilog=example)
     _add_subject_options(study)
     _add_study_options(study)
-    add = add_reading_options(study, "--nodes")
-    add("--subject-axis", choices=("first", "last"), help="if the shape does not tell")
+    add = add_network_options(study)
+    add_stack_options(add, "the column that identifies the networks")
+    add_text_options(add)
     add_run_options(study)
     study.set_defaults(run="netkin.cli.connectomes:study_files")
-
-
-def add_reading_options(parser: argparse.ArgumentParser, *node_options: str) -> Any:
-    """Add what a file of networks may leave open, and return the way to add more."""
-    group = parser.add_argument_group("reading networks")
-    either = functools.partial(
-        group.add_mutually_exclusive_group().add_argument, dest="directed", action="store_const"
-    )
-    either("--directed", const=True, help="each entry is an arc from its row to its column")
-    either("--undirected", const=False, help="a triangle or an edge list holds each edge once")
-    add = group.add_argument
-    about = "the number of nodes, if an edge list lacks some"
-    for option in node_options:
-        add(option, type=at_least(2), metavar="N", help=about)
-    add("--weight", metavar="COLUMN", help="an edge list's weights, if not named weight")
-    add("--variable", metavar="NAME", help="which array or sheet of a file; may hold a *")
-    add("--decimal", choices=".,", metavar="MARK", help=". or , (default: as the numbers show)")
-    return add
 
 
 def _add_comparison_options(parser: argparse.ArgumentParser) -> None:
@@ -75,7 +68,6 @@ def _add_subject_options(parser: argparse.ArgumentParser) -> None:
     add("paths", type=Path, nargs="+", metavar="PATH", help=about)
     add("--table", type=Path, metavar="FILE", help="a table with one row for each network")
     add("--sheet", metavar="NAME", help="the table's sheet, if several fit")
-    add("--id", metavar="COLUMN", help="the column that identifies the networks")
     add("--by", metavar="COLUMN", help="the column that holds the group")
     add("--groups", nargs=2, metavar=("A", "B"), help="needed if there are more than two")
     add("--merge-labels", action="store_true", help="groups that differ only in case are one")
@@ -84,7 +76,7 @@ def _add_subject_options(parser: argparse.ArgumentParser) -> None:
     add_list("--categories", help="covariates whose numbers are labels, such as sites")
     about = "everyone is in both groups; COLUMN holds the person (default: the networks' ids)"
     add("--paired", nargs="?", const=True, default=False, metavar="COLUMN", help=about)
-    add("--no-code-check", action="store_true", help="accept covariate values such as -999")
+    add_code_check(add, "accept covariate values such as -999")
 
 
 def _add_study_options(parser: argparse.ArgumentParser) -> None:

@@ -1,8 +1,9 @@
 """`netkin graphs`."""
 
+import re
 from argparse import Namespace
 
-from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
+from netkin.cli.running import Outcome, analysis, filled, given, seed_of, shows_progress
 from netkin.graph.packed import Graph
 from netkin.graph.sizes.comparison import compare
 from netkin.graph.thresholding.thresholds import threshold_graphs
@@ -15,7 +16,7 @@ from netkin.report.graphs import two_graphs
 @analysis
 def compare_files(options: Namespace) -> Outcome:
     """Compare the graphs in two files."""
-    a, b = _read(options, "a"), _read(options, "b")
+    a, b = _read_both(options)
     first, second = stems([options.a, options.b])
     if options.threshold is not None:
         a = threshold_graphs(a, first, value=options.threshold, keep_weights=True)
@@ -38,10 +39,18 @@ def compare_files(options: Namespace) -> Outcome:
     )
 
 
-def _read(options: Namespace, side: str) -> Graph:
-    shared = given(options, "directed", "weight", "variable", "decimal")
-    reading = Reading(n_nodes=getattr(options, f"nodes_{side}"), **shared)
-    try:
-        return read_graph(getattr(options, side), reading)
-    except ValueError as error:
-        raise ValueError(str(error).replace("--nodes ", f"--nodes-{side} ")) from None
+def _read_both(options: Namespace) -> list[Graph]:
+    """One message asks all that either file leaves open, by the options for that file alone."""
+    graphs, problems = [], []
+    for side in "ab":
+        names = {f"{name}_{side}": name for name in ("directed", "n_nodes")}
+        own = {names[name]: value for name, value in given(options, *names).items()}
+        try:
+            graphs.append(read_graph(getattr(options, side), filled(Reading, options, **own)))
+        except ValueError as error:
+            problems.append(
+                re.sub(r"(?<= )--(nodes|(un)?directed)\b", rf"\g<0>-{side}", str(error))
+            )
+    if problems:
+        raise ValueError("\n".join(dict.fromkeys(problems)))
+    return graphs

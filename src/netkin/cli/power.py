@@ -4,17 +4,19 @@ from argparse import Namespace
 from typing import Any
 
 from netkin._core.errors import listing, warn
-from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
-from netkin.io.networks.loading import read_records
+from netkin.cli.running import Outcome, analysis, filled, given, seed_of, shows_progress
+from netkin.io.networks.loading import read_record
 from netkin.io.networks.records import Edges, Reading
 from netkin.io.networks.stacking import as_stack
 from netkin.io.surveys.loading import Selection, load_survey
 from netkin.report.planning import power_report
+from netkin.report.survey_methods import CODING_OPTIONS
 from netkin.simulate.inputs import check_diagonal
 from netkin.simulate.planning import Power, power
 
-_FOR_PILOTS = ("groups", "items", "exclude", "missing_codes", "codes_in", "check_codes")
-_FOR_TABLES = ("sheet", "answers", "merge_labels", "encoding")
+_FOR_PILOTS = (
+    "groups items exclude missing missing_codes codes_in check_codes sheet answers merge_labels"
+)
 _FOR_NETWORKS = ("directed", "n_nodes", "weight", "variable")
 _PASSED_ON = (
     "n ratio similarity levels thresholds n_simulations n_resamples alpha "
@@ -35,7 +37,7 @@ def plan(options: Namespace) -> Outcome:
         str(result),
         seed,
         document=lambda: _document(result, settings | {"seed": seed}),
-        report=lambda: power_report(result, settings),
+        report=lambda: power_report(result, settings | given(options, *CODING_OPTIONS)),
     )
 
 
@@ -52,15 +54,10 @@ def _document(result: Power, settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _networks(options: Namespace) -> tuple[Any, Any]:
-    if given(options, *_FOR_PILOTS, *_FOR_TABLES, "missing"):
+    if given(options, *_FOR_PILOTS.split()):
         raise ValueError("The options on groups, columns and missing answers need --by COLUMN.")
-    reading = Reading(**given(options, *_FOR_NETWORKS, "decimal"))
-    records = []
-    for path in options.files:
-        found = read_records(path, reading)
-        if len(found) != 1:
-            raise ValueError(f"{path} holds {len(found):,} networks, but one is needed here.")
-        records += found
+    reading = filled(Reading, options)
+    records = [read_record(path, reading) for path in options.files]
     both = as_stack(records, reading)  # Together, so that edge lists share their nodes.
     for record in records:  # Packing drops the diagonal, which gives a covariance matrix away.
         if not isinstance(record.values, Edges):
@@ -71,8 +68,7 @@ def _networks(options: Namespace) -> tuple[Any, Any]:
 def _pilot(options: Namespace) -> tuple[Any, Any]:
     if given(options, *_FOR_NETWORKS):
         raise ValueError("--undirected, --nodes, --weight and --variable are not for pilot data.")
-    selection = Selection(options.by, **given(options, *_FOR_PILOTS, *_FOR_TABLES, "decimal"))
-    survey = load_survey(options.files, selection)
+    survey = load_survey(options.files, filled(Selection, options))
     if survey.left_out:
         warn(survey.note)
     tables = survey.tables

@@ -9,9 +9,9 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from netkin._core.errors import import_extra
 from netkin._core.text import printable
 from netkin.report.content import Report, Run
 from netkin.report.folder import check_folder, write_folder
+
+Settings = TypeVar("Settings")
 
 # These do not bear on the result.
 _NOT_REPORTED = ("run", "json", "out", "overwrite", "workers")
@@ -135,3 +137,9 @@ def _plain(value: Any) -> Any:
 def given(options: Namespace, *names: str) -> dict[str, Any]:
     """Those of the options that the user set, so that the others keep the library's defaults."""
     return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def filled(kind: type[Settings], options: Namespace, **more: Any) -> Settings:
+    """A reader's settings, from the options that were set and are named like its fields."""
+    names = [each.name for each in fields(cast(Any, kind)) if hasattr(options, each.name)]
+    return kind(**given(options, *names) | more)

@@ -9,7 +9,7 @@ from netkin._core import text
 from netkin._core.errors import listing
 from netkin._core.limits import check_limit
 from netkin._core.stacks import as_stack
-from netkin.cli.running import Outcome, analysis, given
+from netkin.cli.running import Outcome, analysis, filled
 from netkin.io.networks.loading import Networks, load_networks
 from netkin.io.networks.records import Reading
 from netkin.networks.pairs import correlate_edges
@@ -23,12 +23,7 @@ _MOST_PRINTED = 50
 @analysis
 def compare_files(options: Namespace) -> Outcome:
     """sF, dF and scor for every pair of the networks in some files."""
-    reading = Reading(
-        **given(options, "directed", "weight", "variable", "subject_axis", "decimal"),
-        n_nodes=options.nodes,
-        id_column=options.id,
-    )
-    networks = load_networks(options.files, reading)
+    networks = load_networks(options.files, filled(Reading, options))
     weights, labels = networks.weights, networks.labels
     if len(weights) < 2:
         raise ValueError(f"{options.files[0]} holds one network. Give at least two.")

@@ -3,8 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from netkin.cli.arguments import add_run_options
-from netkin.cli.graph_arguments import add_reading_options
+from netkin.cli.arguments import (
+    add_network_options,
+    add_run_options,
+    add_stack_options,
+    add_text_options,
+)
 
 _EXAMPLES = """examples:
   netkin similarity controls.csv patients.csv
@@ -20,8 +24,8 @@ def add_commands(commands: Any) -> None:
     add = parser.add_argument_group("analysis").add_argument
     add("--spearman", action="store_true", help="correlate the edges' ranks")
     add("--ignore-diagonal", action="store_true", help="do not count self-loops")
-    add = add_reading_options(parser, "--nodes")
-    add("--id", metavar="COLUMN", help="the column that tells a file's networks apart")
-    add("--subject-axis", choices=("first", "last"), help="if a stack's shape does not tell")
+    add = add_network_options(parser)
+    add_stack_options(add, "the column that tells a file's networks apart")
+    add_text_options(add)
     add_run_options(parser)
     parser.set_defaults(run="netkin.cli.similarity:compare_files")

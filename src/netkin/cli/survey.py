@@ -2,14 +2,14 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from netkin._core.errors import listing
 from netkin._core.options import as_count
 from netkin._core.text import wrap
 from netkin.cli import demo_survey, survey_json
-from netkin.cli.running import Outcome, analysis, given, seed_of, shows_progress
+from netkin.cli.running import Outcome, analysis, filled, given, seed_of, shows_progress
 from netkin.io.surveys.loading import Selection, Survey, load_survey
 from netkin.kernels._jit import is_compiled
 from netkin.kernels.glasso._path import fit_paths
@@ -17,6 +17,7 @@ from netkin.networks.comparing import group_summary, summary
 from netkin.networks.comparing.comparison import compare
 from netkin.networks.comparing.groups import compare_groups
 from netkin.report import surveys
+from netkin.report.survey_methods import CODING_OPTIONS
 
 _FEWEST_ROWS = 3
 _PASSED_ON = "model correlation missing repair gamma threshold refit rule paired null alpha"
@@ -33,9 +34,7 @@ def demo(options: Namespace) -> Outcome:
 @analysis
 def compare_file(options: Namespace) -> Outcome:
     """`netkin compare`."""
-    names = [field.name for field in fields(Selection) if field.name != "check_codes"]
-    selection = Selection(**given(options, *names), check_codes=not options.no_code_check)
-    survey = load_survey(options.files, selection)
+    survey = load_survey(options.files, filled(Selection, options))
     if strays := [label for label, rows in survey.tables.items() if len(rows) < _FEWEST_ROWS]:
         raise ValueError(
             f"The groups {listing(strays)} have too few rows for a network. "
@@ -67,6 +66,7 @@ def _analyse(survey: Survey, options: Namespace, simulated: bool) -> Outcome:
         print("netkin: compiling for this processor; only the first run does.", file=sys.stderr)
 
     about, seeded = {"simulated": simulated, "left_out": survey.left_out}, {"seed": seed}
+    coding = {} if simulated else given(options, *CODING_OPTIONS)
     if many:
         settings["statistic"] = options.statistic or "similarity"
         settings["early_stop"] = not options.no_early_stop
@@ -75,7 +75,7 @@ def _analyse(survey: Survey, options: Namespace, simulated: bool) -> Outcome:
             group_summary.report(groups, options.clusters),
             seed,
             lambda: about | survey_json.many_groups(groups, options.clusters, settings | seeded),
-            lambda: surveys.many_groups(groups, options.clusters, settings),
+            lambda: surveys.many_groups(groups, options.clusters, settings | coding),
         )
     x, y = survey.tables.values()
     pair = compare(x, y, labels=list(survey.tables), **settings, **running)
@@ -83,7 +83,7 @@ def _analyse(survey: Survey, options: Namespace, simulated: bool) -> Outcome:
         summary.report(pair, options.details),
         seed,
         lambda: about | survey_json.two_groups(pair, settings | seeded),
-        lambda: surveys.two_groups(pair, settings),
+        lambda: surveys.two_groups(pair, settings | coding),
     )
 
 

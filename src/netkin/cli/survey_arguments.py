@@ -5,7 +5,12 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from netkin.cli.arguments import add_run_options, at_least
+from netkin.cli.arguments import (
+    add_run_options,
+    add_survey_options,
+    add_text_options,
+    at_least,
+)
 
 _DEMO_EXAMPLE = "example:\n  netkin demo --details --out results"
 _COMPARE_EXAMPLES = """examples:
@@ -38,25 +43,8 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
     about = "the column that holds the group (default: each file or sheet is one)"
     add("--by", metavar="COLUMN", help=about)
     add("--groups", nargs="+", metavar="LABEL", help="two or more of them (default: all)")
-    add_list = functools.partial(add, nargs="+", action="extend", default=[], metavar="COLUMN")
-    add_list("--items", help="the variables: names, FIRST:LAST or 'bdi*' (default: all others)")
-    add_list("--exclude", help="columns to leave out")
-    add("--decimal", choices=".,", metavar="MARK", help=". or , (default: as the numbers show)")
-    add_list("--missing-codes", type=float, metavar="CODE", help="numbers that mean no answer")
-    add_list("--codes-in", help="the columns that use those codes (default: all)")
-    add("--no-code-check", action="store_true", help="accept answers that look like such codes")
-    add_table_options(add)
-
-
-def add_table_options(add: Any) -> None:
-    """Add what a table may leave open about its sheets, words and labels."""
-    about = "which sheets of a workbook"
-    add("--sheet", nargs="+", action="extend", metavar="NAME", help=about)
-    about = "answers in words from low to high, or WORD=NUMBER; once for each scale"
-    add("--answers", nargs="+", action="append", metavar="WORD", help=about)
-    about = "labels that differ only in case or spacing are one"
-    add("--merge-labels", action="store_const", const=True, help=about)
-    add("--encoding", metavar="NAME", help="of a text file, if not Unicode or Windows-1252")
+    add_survey_options(add)
+    add_text_options(add)
 
 
 def _add_design_options(parser: argparse.ArgumentParser) -> None:

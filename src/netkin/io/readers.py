@@ -16,6 +16,7 @@ from netkin.io.networks.loading import Networks, load_networks
 from netkin.io.networks.records import Reading
 from netkin.io.surveys.loading import Selection, Survey, load_survey
 from netkin.io.surveys.words import count_words
+from netkin.io.tables.footers import read_rows
 from netkin.io.tables.groups import with_gaps
 from netkin.io.tables.opening import known_names, only_table, open_tables
 from netkin.io.text.cells import ROW_NAMES, as_labels, as_text
@@ -60,7 +61,8 @@ def read_table(
     with _as_keywords():
         tables = open_tables(Path(path), known_names(typed), _names(sheet), encoding)
         table = only_table(tables, None, Path(path))
-        cells = table.read(list(expand(table.columns, typed, table.source)) or table.columns)
+        names = list(expand(table.columns, typed, table.source)) or table.columns
+        cells = read_rows(table, names)[names]
         numeric = [name for name in cells if count_words([cells[name]], {}) is None]
         numbers = parse_numbers(cells[numeric], _decimal(decimal), table.source)
     found = dict(zip(numeric, map(np.array, numbers), strict=True))
@@ -154,6 +156,7 @@ def read_networks(
     variable: str | None = None,
     subject_axis: str | None = None,
     decimal: str | None = None,
+    encoding: str | None = None,
 ) -> Networks:
     """Read matrices, edge lists and stacks from files or folders, with nodes matched by name.
 
@@ -171,8 +174,8 @@ def read_networks(
         Which arrays or sheets; it may hold a `*`.
     subject_axis
         "first" or "last", if a stack's shape does not tell.
-    decimal
-        "." or ",".
+    decimal, encoding
+        As for `read_table`.
     """
     if subject_axis not in (None, "first", "last"):
         raise ValueError(f"subject_axis must be 'first' or 'last', not {subject_axis!r}.")
@@ -184,6 +187,7 @@ def read_networks(
         variable=variable,
         subject_axis=subject_axis,
         decimal=_decimal(decimal),
+        encoding=encoding,
     )
     with _as_keywords():
         return load_networks(_paths(paths), reading)

@@ -19,7 +19,7 @@ _REFERENCES = {
     "estimation with the graphical lasso. Biostatistics, 9(3), 432-441.",
     SIMILARITY: "Ulitzsch, E., Khanna, S., Rhemtulla, M., & Domingue, B. W. (2023). A graph "
     "theory based similarity metric enables comparison of subpopulation psychometric networks. "
-    "Psychological Methods.",
+    "Psychological Methods. doi:10.1037/met0000625",
     ISING: "van Borkulo, C. D., Borsboom, D., Epskamp, S., Blanken, T. F., Boschloo, L., "
     "Schoevers, R. A., & Waldorp, L. J. (2014). A new method for constructing networks from "
     "binary data. Scientific Reports, 4, 5918.",

@@ -6,7 +6,7 @@ from typing import Any
 from netkin import plot
 from netkin.report import citations as cite
 from netkin.report.content import Picture, Report, Table, in_words
-from netkin.report.survey_methods import THREE_TESTS, estimation
+from netkin.report.survey_methods import THREE_TESTS, coding, estimation
 from netkin.simulate.planning import Power
 
 
@@ -51,6 +51,7 @@ def _methods(result: Power, settings: Mapping[str, Any]) -> list[str]:
         f"size ({in_words(sizes)} {unit}).",
         f"Complete {answers} answers were drawn from {source}, {scaled} {result.similarity:.3f}"
         f"{whose} ({cite.SIMILARITY}).",
+        *coding(settings),
         *estimation(result.networks.shape[-1], settings),
         f"In each study we tested {THREE_TESTS} against {result.n_resamples:,} resamples.",
         f"Power is the share of studies with a p-value of at most {result.alpha:g}.",

@@ -1,8 +1,10 @@
 """The methods paragraph of a comparison of survey groups."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
+from netkin.io.surveys.words import Answers
 from netkin.networks.comparing.comparison import Comparison
 from netkin.networks.comparing.group_results import GroupComparison
 from netkin.networks.comparing.summary import ADJUSTMENT_TITLES
@@ -10,6 +12,7 @@ from netkin.networks.estimating.estimator import Estimator
 from netkin.report import citations as cite
 from netkin.report.content import in_words
 
+CODING_OPTIONS = ("missing_codes", "codes_in", "answers")
 _MODEL = ("model", "correlation", "gamma", "threshold", "refit")
 _STATISTICS = {
     "similarity": "sF",
@@ -72,9 +75,29 @@ def estimation(n_variables: int, settings: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def coding(settings: Mapping[str, Any]) -> list[str]:
+    """How a file's cells became answers, under those of the `CODING_OPTIONS` that were given."""
+    found = [
+        f"Answers in words were scored as {in_words(_scores(typed))}."
+        for typed in settings.get("answers", ())
+    ]
+    if codes := [f"{code:.15g}" for code in settings.get("missing_codes", ())]:
+        where = f" in {in_words(settings['codes_in'])}" if "codes_in" in settings else ""
+        found.append(f"Answers coded {in_words(codes)} were treated as missing{where}.")
+    return found
+
+
+def _scores(typed: list[str]) -> list[str]:
+    answers = Answers.parse([typed])
+    return [
+        f"{word} = {'missing' if math.isnan(score) else format(score, 'g')}"
+        for word, score in {**answers.scales[0], **answers.single}.items()
+    ]
+
+
 def _networks(result: Comparison | GroupComparison, settings: Mapping[str, Any]) -> list[str]:
     method, networks = result.method, result.networks
-    found = estimation(len(networks[0].weights), settings)
+    found = [*coding(settings), *estimation(len(networks[0].weights), settings)]
     if method.repair:
         found.append(
             "A correlation matrix that was not positive definite was replaced by the nearest that "

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from netkin._core.arrays import Names
-from netkin._core.errors import import_extra, listing
+from netkin._core.errors import import_extra, listing, warn
 from netkin._core.limits import MAX_GRAPH_NODES, check_limit
 from netkin.io.networks.grid import Grid
 from netkin.io.networks.records import (
@@ -154,7 +154,13 @@ def as_matrices(records: Sequence[Record], reading: Reading, named: Record | Non
     """Turn edge lists into sparse matrices, over a `named` matrix's nodes or all that they have."""
     lists = {id(each.values.labels): each.values.labels for each in records}
     labels = {label for each in lists.values() for label in each}
-    nodes = (named and named.nodes) or _all_nodes(labels, reading, records[0])
+    doubt = ""
+    if reading.directed is None and not any(_has_both_ways(each.values) for each in records):
+        doubt = (
+            f"No pair of nodes is listed both ways in {records[0].source}. Give --undirected if "
+            "each edge is listed once, or --directed if it runs from source to target only."
+        )
+    nodes = (named and named.nodes) or _all_nodes(labels, reading, records[0], doubt)
     if named and (strangers := labels.difference(nodes)):
         raise ValueError(
             f"The edge lists have nodes that {named.source} lacks: {listing(sorted(strangers))}."
@@ -166,23 +172,24 @@ def as_matrices(records: Sequence[Record], reading: Reading, named: Record | Non
         sparse_matrix(x.values, places[id(x.values.labels)], len(nodes), once, x.source)
         for x in records
     ]
-    if reading.directed is None and not any(map(_has_both_ways, matrices)):
-        raise ValueError(
-            f"No pair of nodes is listed both ways in {records[0].source}. Give --undirected if "
-            "each edge is listed once, or --directed if it runs from source to target only."
-        )
+    if doubt:
+        raise ValueError(doubt)
     return [
         replace(record, values=matrix, nodes=nodes)
         for record, matrix in zip(records, matrices, strict=True)
     ]
 
 
-def _has_both_ways(matrix: Any) -> bool:
-    return bool(matrix.multiply(matrix.T).count_nonzero() > np.count_nonzero(matrix.diagonal()))
+def _has_both_ways(edges: Edges) -> bool:
+    ends = edges.ends[(edges.ends[:, 0] != edges.ends[:, 1]) & (edges.weights != 0)]
+    return bool(len(_repeats(np.sort(ends, axis=1), len(edges.labels))[0]))
 
 
-def _all_nodes(labels: set[str], reading: Reading, record: Record) -> Names:
-    """A node without edges is in no list, but it counts for the density."""
+def _all_nodes(labels: set[str], reading: Reading, record: Record, doubt: str) -> Names:
+    """A node without edges is in no list, but it counts for the density.
+
+    A `doubt` about direction is told with one about the nodes, so that one more run settles both.
+    """
     seen, wanted = sorted(labels, key=natural_order), reading.n_nodes
     check_limit("There are {} nodes", wanted or len(seen), MAX_GRAPH_NODES, "Use fewer nodes.")
     if all(map(is_number, seen)) and not all(label.isdecimal() for label in seen):
@@ -204,6 +211,7 @@ def _all_nodes(labels: set[str], reading: Reading, record: Record) -> Names:
         raise ValueError(
             f"Nodes are numbered up to {seen[-1]}, but {absent} has no edge in {record.source}. "
             f"Give --nodes {span} to count such nodes, or --nodes {len(seen)} to leave them out."
+            + f" {doubt}".rstrip()
         )
     if (wanted or span) < span:
         raise ValueError(f"--nodes is {wanted:,}, but the edges number them {first} to {seen[-1]}.")
@@ -253,6 +261,8 @@ def sparse_matrix(
                 f"{units} {rows[earlier[differ][0]]} and {rows[later[differ][0]]} of {source} "
                 "give one pair two weights, so it is not undirected. Give --directed."
             )
+        if 0 < 2 * len(later) < np.count_nonzero(ends[:, 0] != ends[:, 1]):
+            warn(f"{source} looks directed, but each pair with an arc either way became one edge.")
         ends, weights = np.delete(ends, later, axis=0), np.delete(weights, later)
     return coo_array((weights, tuple(ends.T)), shape=(n, n))
 

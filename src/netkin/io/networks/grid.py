@@ -84,9 +84,9 @@ def _plain_numbers(cells: NDArray[Any]) -> Floats | None:
         return None
 
 
-def text_rows(path: Path) -> list[list[str]]:
+def text_rows(path: Path, encoding: str | None) -> list[list[str]]:
     """A text file's rows. A comment is an empty one."""
-    text = unicodedata.normalize("NFC", files.read_utf8(path).decode())
+    text = unicodedata.normalize("NFC", files.read_utf8(path, encoding).decode())
     if "#" in text or "%" in text:
         text = _COMMENT.sub("", text)
     content = text.encode()

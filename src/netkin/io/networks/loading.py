@@ -86,6 +86,11 @@ def load_networks(paths: Sequence[Path], reading: Reading) -> Networks:
 
 
 def read_graph(path: Path, reading: Reading) -> Graph:
+    """The one network in a file, packed."""
+    return as_stack([read_record(path, reading)], reading)[0]
+
+
+def read_record(path: Path, reading: Reading) -> Record:
     """The one network in a file."""
     records = read_records(path, reading)
     if len(records) != 1:
@@ -93,7 +98,7 @@ def read_graph(path: Path, reading: Reading) -> Graph:
             f"{path} holds {len(records):,} networks, but one is needed here. "
             "To compare groups of subjects, use netkin connectomes."
         )
-    return as_stack(records, reading)[0]
+    return records[0]
 
 
 def read_records(path: Path, reading: Reading, skip: Path | None = None) -> list[Record]:
@@ -134,7 +139,7 @@ def _file_records(path: Path, reading: Reading) -> list[Record]:
         return r_records(value, path, reading)
     if suffix in TYPED_READERS:
         return _table_records(TYPED_READERS[suffix](path), reading)
-    return _row_records(text_rows(path), str(path), reading, is_typed=False)
+    return _row_records(text_rows(path, reading.encoding), str(path), reading, is_typed=False)
 
 
 def _row_records(

@@ -24,6 +24,7 @@ class Reading:
     variable: str | None = None
     subject_axis: str | None = None
     decimal: str | None = None
+    encoding: str | None = None
 
 
 class Edges(NamedTuple):

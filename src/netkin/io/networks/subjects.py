@@ -14,6 +14,7 @@ from netkin.io.networks.loading import read_records
 from netkin.io.networks.records import SUBJECT_COLUMN, Reading, Record, tokens
 from netkin.io.networks.stacking import as_stack, refuse_mix
 from netkin.io.networks.subject_ids import match_ids, shared_ends
+from netkin.io.tables.footers import read_rows
 from netkin.io.tables.groups import choose_groups, merged_labels, typed_labels
 from netkin.io.tables.missing_codes import outlying_codes
 from netkin.io.tables.opening import only_table, open_tables
@@ -68,7 +69,7 @@ def read_subjects(paths: Sequence[Path], roles: Roles, reading: Reading) -> Subj
         refuse_mix(records, [bool(each.subject) for each in records], "has an id")
     typed_groups = roles.groups if roles.by else stems(paths)
     if roles.table:
-        table, typed_groups = _read_table(roles.table, roles, reading.id_column, typed_groups)
+        table, typed_groups = _read_table(roles.table, roles, reading, typed_groups)
         records = _with_table(records, table, roles.table, reading.id_column)
     elif not any(record.facts for record in records):
         raise ValueError(f"The networks come without a column {by!r}. Give a table with --table.")
@@ -118,18 +119,16 @@ def _refuse_repeats(records: Sequence[Record], groups: Sequence[str], roles: Rol
 
 
 def _read_table(
-    path: Path, roles: Roles, id_column: str | None, groups: Sequence[str] | None
+    path: Path, roles: Roles, reading: Reading, groups: Sequence[str] | None
 ) -> tuple[Any, Sequence[str] | None]:
     """The table's cells as labels; and the typed `groups`, with codes turned into labels."""
-    known = (
-        roles.by or id_column or next(iter([*roles.covariates, *roles.categories]), roles.paired)
-    )
-    if not isinstance(known, str):
+    typed = (roles.by, reading.id_column, *roles.covariates, *roles.categories, roles.paired)
+    known = [name for name in typed if isinstance(name, str)]
+    if not known:
         raise ValueError("Say what to take from --table, with --by or --covariates.")
-    table = only_table(
-        open_tables(path, [known], [roles.sheet] if roles.sheet else []), known, path
-    )
-    cells = table.read(table.columns)
+    sheets = [roles.sheet] if roles.sheet else []
+    table = only_table(open_tables(path, known, sheets, reading.encoding), known[0], path)
+    cells = read_rows(table, table.columns)
     for name in table.columns:
         value_labels = table.value_labels.get(name)
         is_group = bool(matches([name], roles.by or ""))

@@ -11,18 +11,17 @@ from netkin._core.errors import import_extra, listing
 from netkin._core.limits import MAX_VARIABLES, check_limit
 from netkin._core.text import printable
 from netkin.io.surveys.identifiers import named_as_no_answer
-from netkin.io.surveys.variables import Part, as_numbers, read_variables
+from netkin.io.surveys.variables import Part, as_numbers, joined_labels, read_variables
 from netkin.io.surveys.words import Answers
+from netkin.io.tables.footers import read_rows
 from netkin.io.tables.groups import as_categories, choose_groups, merged_labels, typed_labels
 from netkin.io.tables.missing_codes import blank_missing_codes, refuse_missing_codes
 from netkin.io.tables.opening import known_names, only_table, open_tables
-from netkin.io.text.cells import ROW_NAMES, Table, as_labels, as_text, labels_if_complete
+from netkin.io.text.cells import ROW_NAMES, Table, as_text, labels_if_complete
 from netkin.io.text.files import stems
-from netkin.io.text.names import expand, find, fold, matches
+from netkin.io.text.names import expand, find, fold
 from netkin.io.text.numbers import MISSING_WORDS, is_number
 from netkin.networks.comparing.splitting import check_group_count, one_value_each
-
-_SUMMARIES = ("total", "totals", "sum", "mean", "average")
 
 
 @dataclass(frozen=True)
@@ -101,10 +100,10 @@ def load_survey(paths: Sequence[Path], selection: Selection) -> Survey:
     design = [name for name in (by, grouping, *ids, *strata, *covariates) if name]
     candidates, left_out = _candidates(names, design, selection, source)
     _refuse_other_columns(tables, candidates, selection)
-    parts = [_read(table, [*design, *candidates], selection) for table in tables]
+    parts = [_read(table, [*design, *candidates], by, selection.paired) for table in tables]
 
     def labels(name: str) -> Any:
-        found = _labels(parts, name)
+        found = joined_labels(parts, name)
         return merged_labels(found) if selection.merge_labels else found
 
     value_labels = {
@@ -146,7 +145,7 @@ def load_survey(paths: Sequence[Path], selection: Selection) -> Survey:
             columns[name] = as_categories(labels(name)).to_numpy()
     id_name = " + ".join(ids) or None
     if id_name:
-        columns[id_name] = _identities([_labels(parts, name) for name in ids])
+        columns[id_name] = _identities([joined_labels(parts, name) for name in ids])
     regions = None
     if grouping:
         cells = labels(grouping)  # "NA" stays: it is also North America.
@@ -228,30 +227,16 @@ def _refuse_other_columns(
             )
 
 
-def _read(table: Table, names: list[str], selection: Selection) -> Part:
-    names = list(dict.fromkeys(names))
-    # The first column tells a person without answers from an empty row, and from a row of totals.
-    first = next((x for x in table.columns if len(matches(table.columns, x)) == 1), names[0])
-    extra = [] if selection.by or matches(names, first) else [first]
-    cells = table.read(names + extra)
+def _read(table: Table, names: list[str], by: str | None, paired: bool) -> Part:
+    cells = read_rows(table, list(dict.fromkeys(names)), by)
     if cells.empty:
         raise ValueError(f"{table.source} has a header but no rows.")
-    if selection.by:
-        return Part(table, cells)
-    for row, cell in cells[matches(list(cells), first)[0]].tail(3).items():
-        if fold(as_text(cell)).rstrip(":") in _SUMMARIES:
-            raise ValueError(f"Row {row} of {table.source} is no person but {cell!r}. Delete it.")
-    if selection.paired and np.ptp(cells.index) >= len(cells):
+    if paired and not by and np.ptp(cells.index) >= len(cells):
         raise ValueError(
             f"{table.source} has empty rows, which may be people without answers, so --paired "
             "cannot go by the order. Name the column that identifies people with --id."
         )
     return Part(table, cells)
-
-
-def _labels(parts: Sequence[Part], name: str) -> Any:
-    pieces = [as_labels(x[name], table.value_labels.get(table.find(name))) for table, x in parts]
-    return import_extra("pandas", "Reading files").concat(pieces, ignore_index=True)
 
 
 def _take(column: Any, rows: dict[str, Any]) -> dict[str, Any]:

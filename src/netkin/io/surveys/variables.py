@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from netkin._core.errors import import_extra
 from netkin.io.surveys.identifiers import is_numbering
 from netkin.io.surveys.words import Answers, count_words, refuse_words, scored, unscored_answers
-from netkin.io.text.cells import Table
+from netkin.io.text.cells import Table, as_labels
 from netkin.io.text.numbers import parse_numbers
 from netkin.kernels._types import Floats, Integers
 
@@ -17,6 +18,12 @@ class Part(NamedTuple):
 
     table: Table
     cells: Any
+
+
+def joined_labels(parts: Sequence[Part], name: str) -> Any:
+    """A column's labels through all parts."""
+    pieces = [as_labels(x[name], table.value_labels.get(table.find(name))) for table, x in parts]
+    return import_extra("pandas", "Reading files").concat(pieces, ignore_index=True)
 
 
 def as_numbers(
@@ -53,7 +60,7 @@ def read_variables(
             found[name] = np.concatenate([scored(cells, scale) for cells in pieces])
         else:
             worded[name] = words
-    needed = set(unscored_answers(worded, answers))
+    needed = {x for x in unscored_answers(worded, answers) if _varies(parts, x, groups)}
     refuse_words({x: words for x, words in worded.items() if x in needed or candidates[x]}, answers)
     left_out = dict.fromkeys(worded, "text")
 
@@ -68,3 +75,9 @@ def read_variables(
         elif is_numbering(column, groups, name):
             left_out[name] = "identifier"
     return {name: found[name] for name in candidates if name not in left_out}, left_out
+
+
+def _varies(parts: Sequence[Part], name: str, groups: Sequence[Integers]) -> bool:
+    """A column with one word for each group, such as a country's region, is no item."""
+    labels = joined_labels(parts, name)
+    return any(labels.iloc[rows].nunique() > 1 for rows in groups)

@@ -16,12 +16,10 @@ from netkin.kernels._types import Floats
 
 _CELLS_TO_JUDGE = 500
 _MOST_LEVELS = 12
+_FEWEST_USES = 3  # Of a scale's average word.
 # An amount with a unit or thousands separators is a number to correct, not a comment.
 _AMOUNT = re.compile(r"[$€£]? ?[+-]?(\d+|\d{1,3}([ ,.']\d{3})+)([.,]\d+)? ?[%$€£]?")
-_SCALE_WORD = re.compile(
-    r"\b((dis)?agree|never|rarely|sometimes|often|always|not at all|(un)?likely|like me"
-    r"|(dis)?satisfied|mild|moderate(ly)?|severe)\b"
-)
+_DATE = re.compile(r"\d+[-/.:]\d+[-/.:]")
 
 
 @dataclass(frozen=True)
@@ -96,28 +94,21 @@ def scored(cells: Any, scale: Words) -> Floats:
 
 
 def unscored_answers(worded: Mapping[str, Counter[str]], answers: Answers) -> list[str]:
-    """The columns that hold answers, unlike a comment or a person's town.
+    """The columns that may hold answers, in any language, unlike a comment or a date.
 
-    They have few words, which other columns share or which scales are made of.
+    They have few words, which come again and again, or which other columns or a given scale share.
     """
     levels = {
         name: words
         for name, words in worded.items()
-        if len(words) <= _MOST_LEVELS and not any(re.match(r"\d+[-/.:]\d+[-/.:]", x) for x in words)
+        if 1 < len(words) <= _MOST_LEVELS and not any(map(_DATE.match, words))
     }
-    uses = Counter(word for words in levels.values() for word in words)
-    known = {word for scale in answers.scales for word in scale}
+    uses = Counter(word for words in (*levels.values(), *answers.scales) for word in words)
     return [
         name
         for name, words in levels.items()
-        if sum(
-            uses[word] > 1
-            or word in known
-            or as_value(word) is not None
-            or bool(_SCALE_WORD.search(word))
-            for word in words
-        )
-        > max(1, len(words) / 2)
+        if words.total() >= _FEWEST_USES * len(words)
+        or sum(uses[word] > 1 for word in words) > len(words) / 2
     ]
 
 

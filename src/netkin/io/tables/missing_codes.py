@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from netkin._core.errors import listing
+from netkin.io.tables.digit_codes import single_digit_codes
 from netkin.io.text.cells import ValueLabels
 from netkin.kernels._types import Floats, Integers
 
@@ -53,7 +54,7 @@ def refuse_missing_codes(
         suspects[name] = outlying_codes(values) + [int(x) for x in labelled if x in values]
         if len(values) <= 10 and np.isin(values, range(10)).all():
             digits[name] = np.bincount(values.astype(np.int64), counts, 10).astype(np.int64)
-    for name, found in _single_digit_codes(digits).items():
+    for name, found in single_digit_codes(digits, columns).items():
         suspects[name] += found
     coded = [name for name, found in suspects.items() if found]
     if coded:
@@ -91,46 +92,3 @@ def outlying_codes(distinct: Floats) -> list[int]:
         for code in codes
         if code > high + reach or code < 0 <= low or (code <= -7 and code < low - reach / 2)
     ]
-
-
-def _single_digit_codes(counts: dict[str, Integers]) -> dict[str, list[int]]:
-    """Find 7, 8 or 9 beyond a shorter scale, from each column's counts of 0 to 9.
-
-    A true tail fades ever faster, whereas codes follow a gap, or a cliff and then level off. They
-    are rare, so the columns that have such a thin tail are judged together.
-    """
-    found: dict[str, list[int]] = {}
-    for edge in (6, 7, 8):
-        thin = {
-            name: each
-            for name, each in counts.items()
-            if name not in found and each[max(edge, 7) :].any()
-            if each[edge:].sum() < 0.1 * each.sum()
-        }
-        if thin and _is_cliff(np.sum(list(thin.values()), axis=0), edge):
-            for name, each in thin.items():
-                found[name] = [code for code in range(max(edge, 7), 10) if each[code]]
-    for name, each in counts.items():
-        answers = np.flatnonzero(each[:8])
-        if len(answers) > 1 and each[8:].any() and not each[(top := answers[-1]) + 1]:
-            is_far = top <= 4 and each[top] >= 8
-            if is_far or _continued(each, top + 1) >= (20 if each[top + 2] else 10):
-                found.setdefault(name, [code for code in (8, 9) if each[code]])
-    return found
-
-
-def _is_cliff(counts: Integers, edge: int) -> bool:
-    """Whether the counts drop at `edge` by more than a tail does, allowing for chance."""
-    at, beyond, expected = counts[edge], counts[edge + 1 :].sum(), _continued(counts, edge)
-    # A tail that halves at each step has twice the square of `at` here.
-    around = np.trim_zeros(counts[:edge])[-1] * beyond * (beyond >= 3)
-    return bool(
-        around > 4 * (at + 2 * np.sqrt(at) + 3) ** 2
-        or (around > 4 * (at + 1) ** 2 and expected >= 20 and at < expected / 5)
-        or (edge == 7 and expected >= 40 and at < expected / 12)
-    )
-
-
-def _continued(counts: Integers, value: int) -> float:
-    """How often a value would occur if the counts went on fading as before."""
-    return float(counts[value - 1] * min(1.0, counts[value - 1] / (counts[value - 2] + 1)))

@@ -106,7 +106,8 @@ def _layout(
         if not known:
             break
     if likeliest is None:
-        raise ValueError(f"{source} holds no table. Save it as CSV, with a header row.")
+        holding = f" that has {listing(dict.fromkeys(known))}" if known else ""
+        raise ValueError(f"{source} holds no table{holding}. Save it as CSV, with a header row.")
     return likeliest
 
 

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from netkin._core.errors import import_extra
+from netkin._core.errors import import_extra, warn
 from netkin._core.limits import check_limit
 
 MAX_FILE_BYTES = 2**30
@@ -91,30 +91,19 @@ def read_utf8(path: Path, encoding: str | None = None) -> bytes:
     if suffix(path) in _UNREAD.split():
         raise ValueError(f"{path}: {suffix(path)} files are not read. Save the data as CSV.")
     content = read_bytes(path)
-    # Decoding a large file and encoding it again would take longer than all the rest.
-    if encoding is None and _is_utf8(content):
-        return content.removeprefix(codecs.BOM_UTF8)
-    # A table of digits looks like no language: left free, the library garbles valid UTF-8.
-    decoded = (
-        import_extra("charset_normalizer", "Reading files")
-        .from_bytes(
-            content,
-            cp_isolation=[encoding] if encoding else _ENCODINGS,
-            threshold=math.inf,
-        )
-        .best()
+    # A table of digits looks like no language: left free, the library garbles Western words.
+    readings = import_extra("charset_normalizer", "Reading files").from_bytes(
+        content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=math.inf
     )
-    if decoded is None:
+    if not readings:
         known = encoding or "a known encoding"
         raise ValueError(f"{path} is not a text file in {known}. Save it as UTF-8 CSV.")
-    return str(decoded).encode()
-
-
-def _is_utf8(content: bytes) -> bool:
-    arrow = import_extra("pyarrow", "Reading files")
-    offsets = arrow.array([0, len(content)], arrow.int32()).buffers()[1]
-    try:
-        arrow.StringArray.from_buffers(1, offsets, arrow.py_buffer(content)).validate(full=True)
-    except arrow.ArrowInvalid:
-        return False
-    return True
+    if any(each.encoding == "utf_8" for each in readings):
+        return content.removeprefix(codecs.BOM_UTF8)
+    text = str(readings.best())
+    if not encoding and readings.best().encoding == "cp1252":
+        warn(
+            f"{path} is not Unicode, so it was read as Western European. If names are garbled, "
+            "give --encoding cp1250 (Central European), cp1251 (Cyrillic) or another."
+        )
+    return text.encode()

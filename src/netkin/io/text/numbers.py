@@ -1,5 +1,6 @@
 """Cells of text as numbers."""
 
+import itertools
 import math
 import re
 from collections.abc import Collection, Mapping
@@ -21,6 +22,7 @@ _MAYBE_THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for
 _TRUTH = {"true": "1", "false": "0"}
 _CELLS_TO_JUDGE = 500
 _USUAL_GAPS = ("", " ", ".", "NA")
+_FIRST_BYTES = np.array([0, 0xFF, 0xFFFF], np.uint16)  # Masks, by the number of bytes.
 
 Words = Mapping[str, float]  # From a folded answer to its number.
 
@@ -82,10 +84,7 @@ def _plain_numbers(cells: Any, decimal: str) -> Floats | None:
     if is_text(cells):
         arrow = import_extra("pyarrow", "Reading files")
         compute = import_extra("pyarrow.compute", "Reading files")
-        strings, codes = arrow.chunked_array(arrow.array(cells)), None
-        if len(strings[:_CELLS_TO_JUDGE].unique()) < _CELLS_TO_JUDGE / 10 < len(strings):
-            coded = strings.dictionary_encode().combine_chunks()
-            strings, codes = coded.dictionary, coded.indices.to_numpy()
+        strings, codes = _coded(arrow.chunked_array(arrow.array(cells)))
         strings = compute.if_else(compute.is_in(strings, arrow.array(_USUAL_GAPS)), "nan", strings)
         if decimal == ",":
             if compute.any(compute.match_substring(strings, ".")).as_py():
@@ -101,6 +100,37 @@ def _plain_numbers(cells: Any, decimal: str) -> Floats | None:
         return None
     numbers: Floats = values if codes is None else values[codes]
     return numbers
+
+
+def _coded(strings: Any) -> tuple[Any, Any]:
+    """The distinct cells and each cell's position among them; or, if many differ, all and None."""
+    if not len(strings[:_CELLS_TO_JUDGE].unique()) < _CELLS_TO_JUDGE / 10 < len(strings):
+        return strings, None
+    pieces = list(itertools.takewhile(len, map(_as_two_bytes, filter(len, strings.chunks))))
+    if sum(map(len, pieces)) < len(strings):
+        coded = strings.dictionary_encode().combine_chunks()
+        return coded.dictionary, coded.indices.to_numpy()
+    is_used = np.zeros(2**16, bool)
+    for keys in pieces:
+        is_used[keys] = True
+    distinct = np.flatnonzero(is_used).astype("<u2").view("S2").astype(object)
+    positions = (is_used.cumsum() - 1).astype(np.uint16)
+    codes = np.concatenate([positions.take(keys) for keys in pieces])
+    return import_extra("pyarrow", "Reading files").array(map(bytes.decode, distinct)), codes
+
+
+def _as_two_bytes(chunk: Any) -> Any:
+    """Each of some Arrow strings as a 16-bit number; empty if one is longer.
+
+    Most answers are this short, and looking them up is much quicker than hashing them.
+    """
+    _, offsets, text = chunk.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+    lengths = np.diff(starts)
+    if lengths.max() > 2:
+        return ()
+    pairs = np.ndarray(len(text) + 1, "<u2", bytes(text) + bytes(2), strides=(1,))
+    return pairs.take(starts[:-1]) & _FIRST_BYTES.take(lengths)
 
 
 def tidy(cell: str) -> str:
