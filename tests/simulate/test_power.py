@@ -166,3 +166,15 @@ def test_the_commands_mistakes(command, arguments, message):
     code, out, err = command(arguments)
     assert (code, out) == (1, "")
     assert message in err
+
+
+def test_weak_correlations_are_not_taken_for_a_network(command):
+    weak = simulate.implied_correlation(A / 2)
+    with pytest.raises(ValueError, match="b has ones on its diagonal"):
+        simulate.power(A, weak, 50, **QUICK)
+    with pytest.raises(ValueError, match="network has ones on its diagonal"):
+        simulate.manipulate(weak, "dampen")
+    named(weak).to_csv("weak.csv")
+    code, _, error = command("a.csv weak.csv")
+    assert code == 1
+    assert "weak.csv has ones on its diagonal" in error

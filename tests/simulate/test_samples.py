@@ -115,7 +115,7 @@ def test_workers_and_layout_do_not_matter(sample):
     networks = simulate.random_networks(7, 0.5, df=9, size=6, rng=0).reshape(2, 3, 7, 7)
     size = 2000 if sample is simulate.sample_covariances else 40
     one = sample(networks, 300, size=size, rng=5, workers=1)
-    stored = np.asfortranarray(networks + np.eye(7))
+    stored = np.asfortranarray(np.where(np.eye(7), np.nan, networks))
     np.testing.assert_array_equal(one, sample(stored, 300, size=size, rng=5, workers=3))
     assert one.shape[:3] == (2, 3, size)
     assert len({each.tobytes() for each in one.reshape(6 * size, -1)}) == 6 * size
@@ -128,6 +128,7 @@ def test_every_sampler_refuses_what_is_no_network(sample):
         (gap, 50, "NaN|missing"),
         (np.triu(NETWORK), 50, "not symmetric"),
         (2 * correlation_of(NETWORK), 50, "covariance matrix"),
+        ([NETWORK, correlation_of(NETWORK / 4)], 50, r"network\[1\] has ones on its diagonal"),
         (NETWORK[:3], 50, "square"),
         (NETWORK, 0, "n"),
     ]:

@@ -16,9 +16,8 @@ from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.simulate._changes import ABSENT, HALF, STRONGEST, Change, change_edges
 from netkin.kernels.simulate._rows import new_space
-from netkin.networks.estimating.partial import as_covariances
 from netkin.networks.pairs import similarity
-from netkin.simulate.inputs import new_draws, not_a_population, undirected
+from netkin.simulate.inputs import as_weights, new_draws, not_a_population, undirected
 from netkin.simulate.populations import random_source
 from netkin.simulate.wishart import seconds_per_draw
 
@@ -108,7 +107,7 @@ def manipulate(
     >>> simulate.manipulate(network, "flip", edges="strongest").second[1]
     array([-0.4,  0. ,  0.2])
     """
-    stack, how = as_covariances(network, "network"), _as_change(change, edges)
+    stack, how = as_weights(network, "network"), _as_change(change, edges)
     first, shape, each = new_draws(stack, size, stack.p, stack.p)
     key = as_key(rng)
     given, sound = _changed(key, np.arange(stack.size), undirected(stack, 0, stack.size), None)

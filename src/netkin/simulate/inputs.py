@@ -23,7 +23,7 @@ def undirected(stack: Stack, start: int, stop: int) -> Floats:
     if check_weights(stack, range(start, stop), networks):
         return networks
     for index, network in enumerate(networks, start):
-        check_diagonal(np.diag(network), stack.label(index))
+        _refuse_self_loops(np.diag(network), stack.label(index))
         if not np.allclose(network, network.T, rtol=0, atol=_ROUNDING, equal_nan=True):
             raise ValueError(
                 f"{stack.label(index)} is not symmetric, and only undirected networks can be "
@@ -32,8 +32,30 @@ def undirected(stack: Stack, start: int, stop: int) -> Floats:
     return networks
 
 
+def as_weights(network: Any, name: str) -> Stack:
+    """Networks whose weights are used, and which must therefore be no correlation matrices."""
+    stack = as_covariances(network, name)
+    diagonals = stack.array.diagonal(axis1=-2, axis2=-1)
+    for index in np.flatnonzero(np.abs(diagonals[..., 0] - 1.0) <= _ROUNDING):
+        check_diagonal(diagonals[np.unravel_index(index, stack.shape)], stack.label(index))
+    return stack
+
+
 def check_diagonal(diagonal: Floats, label: str) -> None:
-    """Refuse a diagonal that is more than a storage convention."""
+    """Refuse the diagonal of a covariance or correlation matrix.
+
+    Some programs write ones beside partial correlations too, but nothing tells those from weak
+    correlations, which would give another population without any error.
+    """
+    if np.allclose(diagonal, 1.0, rtol=0, atol=_ROUNDING):
+        raise ValueError(
+            f"{label} has ones on its diagonal, as a correlation matrix does. If it is one, pass "
+            "netkin.partial_correlation of it. If it is a network, set its diagonal to 0."
+        )
+    _refuse_self_loops(diagonal, label)
+
+
+def _refuse_self_loops(diagonal: Floats, label: str) -> None:
     if np.isfinite(diagonal).any() and not any(
         np.allclose(diagonal, value, rtol=0, atol=_ROUNDING) for value in (0, 1)
     ):
@@ -50,7 +72,7 @@ def as_partial_correlations(network: Any) -> Stack:
         raise ValueError(
             "network holds log odds ratios, not partial correlations: use ising_samples."
         )
-    return as_covariances(network, "network")
+    return as_weights(network, "network")
 
 
 def in_node_order(thresholds: Any, stack: Stack) -> Any:

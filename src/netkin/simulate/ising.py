@@ -1,5 +1,6 @@
 """Samples of 0/1 answers from an Ising network."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,15 @@ from netkin.kernels.simulate._ising import (
     tabulate_states,
 )
 from netkin.networks.estimating.ising import MAX_ISING_NODES
-from netkin.simulate.inputs import as_rows, finite, in_node_order, named, new_draws, undirected
+from netkin.simulate.inputs import (
+    as_rows,
+    as_weights,
+    finite,
+    in_node_order,
+    named,
+    new_draws,
+    undirected,
+)
 from netkin.simulate.wishart import MAX_SWEEPS
 
 MOST_TABULATED = 20  # Nodes. The table of all states then takes 8 MB.
@@ -58,7 +67,7 @@ def ising_samples(
     >>> float(rows.mean().round(2)), float((rows[:, 0] == rows[:, 1]).mean().round(2))
     (0.5, 0.73)
     """
-    stack, n, key = as_stack(network, "network"), as_rows(n), as_key(rng)
+    stack, n, key = as_weights(network, "network"), as_rows(n), as_key(rng)
     p = stack.p
     check_limit("network has {} nodes", p, MAX_ISING_NODES, "Use fewer nodes.")
     sweeps = 0 if n_sweeps is None else as_count("n_sweeps", n_sweeps, 1, MAX_SWEEPS)
@@ -67,17 +76,20 @@ def ising_samples(
     fields = for_kernel(ising_thresholds(network, stack, thresholds).reshape(-1, p))
     rows, per_network, tabulated = samples.reshape(-1, p), each * n, p <= MOST_TABULATED
 
+    def by_network(start: int, stop: int) -> Iterator[tuple[int, int, Floats]]:
+        """Each network in a range of rows: its index, its first row's number, and its rows."""
+        for index in range(start // per_network, -(-stop // per_network)):
+            first = max(start, index * per_network)
+            yield index, first, rows[first : min(stop, (index + 1) * per_network)]
+
     def from_table(start: int, stop: int, flag: Flags) -> None:
         totals = np.empty(2**p)
-        for index in range(start // per_network, -(-stop // per_network)):
-            first, last = max(start, index * per_network), min(stop, (index + 1) * per_network)
+        for index, first, part in by_network(start, stop):
             tabulate_states(weights[index], fields[index], totals)
-            draw_from_table(key, first, totals, rows[first:last])
+            draw_from_table(key, first, totals, part)
 
     def from_chains(start: int, stop: int, flag: Flags) -> None:
-        for index in range(start // per_network, -(-stop // per_network)):
-            first, last = max(start, index * per_network), min(stop, (index + 1) * per_network)
-            part = rows[first:last]
+        for index, first, part in by_network(start, stop):
             if not draw_from_chains(key, first, weights[index], fields[index], sweeps, part, flag):
                 raise ValueError(
                     f"{stack.label(index)} is too strongly connected for exact draws: after "

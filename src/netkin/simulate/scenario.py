@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from netkin._core.options import as_number
-from netkin._core.stacks import Stack, aligned, as_stack
+from netkin._core.stacks import Stack, aligned
 from netkin.kernels._types import Floats
 from netkin.networks.correcting.corrected import CorrectedSimilarity, corrected_similarity
 from netkin.networks.estimating.estimation import estimate
 from netkin.networks.estimating.estimator import Estimator
 from netkin.networks.pairs import distance
 from netkin.simulate.gaussian import likert_samples, normal_samples
-from netkin.simulate.inputs import in_node_order, not_a_population, undirected
+from netkin.simulate.inputs import as_weights, in_node_order, not_a_population, undirected
 from netkin.simulate.ising import ising_samples, ising_thresholds
 
 
@@ -69,8 +69,8 @@ def checked_scenario(
             ) from None
         a, b = (estimate(rows, model="pcor", **options) for rows in (a, b))
         similarity = pilot.estimate if similarity is None else similarity
-    first = as_stack(a, names[0])
-    stacks = first, aligned(as_stack(b, names[1]), first)
+    first = as_weights(a, names[0])
+    stacks = first, aligned(as_weights(b, names[1]), first)
     networks = np.array([_one_network(stack, answers) for stack in stacks])
     if similarity is not None:
         networks = _at_similarity(networks, as_number("similarity", similarity, 1e-3, 1.0), answers)
