@@ -79,7 +79,8 @@ def test_a_fit_supplies_the_model_and_the_names():
         ({"coef": None}, "give terms and coef"),
         ({"coef": [1, 2]}, "one number for each"),
         ({"coef": [np.nan]}, "finite"),
-        ({"coef": {"edges": 1}}, "must be numbers"),
+        ({"coef": {"edges": "one"}}, "must be numbers"),
+        ({"coef": {"triangles": 1}}, "only coef has"),
         ({"size": 0}, "size"),
         ({"size": 10**8}, "output='statistics'"),
         ({"interval": 0}, "interval"),
@@ -126,3 +127,13 @@ def test_goodness_of_fit_shows_what_a_model_misses():
     assert checks.panels["triads"].outside[-1]
     assert checks.panels["triads"].pvalues[-1] == pytest.approx(2 / 101)
     assert "95% bands of 100" in repr(checks)
+
+
+def test_named_coefficients_follow_their_terms():
+    fit = ergm.fit(np.random.default_rng(0).random((20, 20)) < 0.2, "edges + mutual")
+    options = {"size": 8, "output": "statistics", "rng": 0}
+    expected = ergm.simulate(fit, "mutual + edges", fit.coef[::-1], **options)
+    for coef in (None, fit.to_frame().set_index("term")["coef"]):
+        assert_array_equal(ergm.simulate(fit, "mutual + edges", coef, **options), expected)
+    with pytest.raises(ValueError, match="only terms has 'ttriple'"):
+        ergm.simulate(fit, "edges + ttriple")

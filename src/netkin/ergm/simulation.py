@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from netkin._core.arrays import order_of
 from netkin._core.limits import check_result_size
 from netkin._core.options import as_choice, as_count, as_flag, as_key
 from netkin._core.parallel import count_workers, progress_bar
@@ -67,6 +68,8 @@ def simulate(
     source
         A `Fit`, or the graph to start from. A graph needs `terms` and `coef`; with a `Fit` they,
         and `fixed_edges`, default to its own.
+    terms, coef
+        As for `fit`, and a number for each term: in their order, or by name in a mapping.
     size
         How many graphs; by default one, not in a stack.
     output
@@ -86,7 +89,7 @@ def simulate(
     """
     if isinstance(source, Fit):
         terms = source.terms if terms is None else terms
-        coef = source.coef if coef is None else coef
+        coef = dict(zip(source.terms, source.coef, strict=True)) if coef is None else coef
         fixed_edges = source.fixed_edges if fixed_edges is None else fixed_edges
         source = source.graph
     if terms is None or coef is None:
@@ -112,6 +115,10 @@ def simulate(
 
 
 def _as_coefficients(coef: Any, model: Model) -> Floats:
+    if hasattr(coef, "items") and all(isinstance(name, str) for name, _ in coef.items()):
+        names, numbers = [name for name, _ in coef.items()], [each for _, each in coef.items()]
+        named = [term.name for term in as_terms(names, model.n, model.directed)]
+        coef = [numbers[at] for at in order_of(named, model.names, "coef", "terms")]
     try:
         values = np.atleast_1d(np.asarray(coef, float))
     except (TypeError, ValueError):
