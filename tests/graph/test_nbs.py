@@ -233,3 +233,14 @@ def test_edges_without_variance():
 def test_mistakes_are_named(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         nbs(**{"networks": NETWORKS, "groups": GROUPS, **options})
+
+
+def test_numbered_groups_are_ordered_by_value():
+    found = nbs(NETWORKS, np.where(GROUPS == "a", 2, 10), n_resamples=9)
+    assert found.design.labels == ("2", "10")
+    np.testing.assert_array_equal(found.t, nbs(NETWORKS, GROUPS, n_resamples=9).t)
+
+
+def test_a_shuffled_series_in_a_mapping_of_covariates_is_refused():
+    with pytest.raises(ValueError, match=r"covariates\['age'\] have their rows in different"):
+        nbs(NETWORKS, pd.Series(GROUPS), covariates={"age": pd.Series(AGE).sort_values()})

@@ -14,6 +14,7 @@ from netkin._core.limits import check_limit
 from netkin._core.options import as_flag
 from netkin._core.text import printable
 from netkin.kernels._types import Flags, Floats, Integers
+from netkin.networks.comparing.splitting import in_order
 
 MAX_COVARIATE_COLUMNS = 500  # A category takes one for each level but the first.
 
@@ -61,16 +62,20 @@ def as_design(
     equal_var: bool,
 ) -> Design:
     """Check the arguments that describe a study; `subjects` name the networks in messages."""
-    _check_same_index({"groups": groups, "covariates": covariates, "paired": paired})
+    named = _named_columns(covariates)
+    each_covariate = {f"covariates[{name!r}]": values for name, values in named.items()}
+    _check_same_index(
+        {"groups": groups, "covariates": covariates, **each_covariate, "paired": paired}
+    )
     members = [str(each) for each in _column(groups, "groups", subjects)]
-    present = sorted(set(members))
+    present = in_order(set(members))
     if len(present) != 2:
         raise ValueError(
             f"groups must hold exactly two labels, but has {listing(present)}. "
             "Pass the networks of two groups at a time."
         )
     order = present if labels is None else [str(label) for label in labels]
-    if sorted(order) != present:
+    if in_order(order) != present:
         raise ValueError(f"labels must put {listing(present)} in order, but is {listing(order)}.")
     label, size = Counter(members).most_common()[-1]
     if size < 2:
@@ -78,7 +83,7 @@ def as_design(
     in_first = np.array(members) == order[0]
     columns = {
         name: _encode(_column(values, f"The covariate {name!r}", subjects), name, subjects)
-        for name, values in _named_columns(covariates).items()
+        for name, values in named.items()
     }
     width = sum(each.shape[1] for each in columns.values())
     check_limit("The covariates take {} columns", width, MAX_COVARIATE_COLUMNS, "Use fewer.")

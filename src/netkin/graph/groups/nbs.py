@@ -190,7 +190,8 @@ def network_based_statistic(
     paired
         Each network's person, who has one in each group. True pairs them in their order.
     labels
-        The two groups in order; by default, sorted. Differences are first minus second.
+        The two groups in order; by default sorted, numbers by value. Differences are first minus
+        second.
     subjects
         The networks' ids, for messages.
     equal_var
