@@ -212,10 +212,12 @@ def test_after_an_upgrade_a_folder_opens_but_is_not_continued(library, tmp_path,
         monkeypatch.setattr(
             versions, "_version", lambda name: "99" if name == library else real(name)
         )
-    with pytest.warns(NetkinWarning, match="were not run again"):
-        assert_unbroken(run(tmp_path, 4, framed))
-    with pytest.raises(ValueError, match=rf"different versions \({library} \S+ and 99\)"):
-        run(tmp_path, 6, framed)
+    for finished_or_not in (4, 6):
+        with pytest.raises(ValueError, match=rf"different versions \({library} \S+ and 99\)"):
+            run(tmp_path, finished_or_not, framed)
+    for old in (grid.load(tmp_path), run(tmp_path, 4, framed, mix_versions=True)):
+        assert_unbroken(old)
+        assert "before a change of version" in repr(old)
     assert contents(tmp_path) == before
 
     run(tmp_path, 6, framed, mix_versions=True)

@@ -60,15 +60,18 @@ def test_another_run_is_refused(study, arguments, message, tmp_path, capsys):
 
 
 @pytest.mark.filterwarnings("default::netkin.NetkinWarning")
-def test_a_later_release_opens_a_finished_study(study, tmp_path, monkeypatch, capsys):
+def test_old_results_are_reused_only_if_asked(study, tmp_path, monkeypatch, capsys):
     assert command(tmp_path) == 0
     saved = (tmp_path / "results.csv").read_bytes()
     (tmp_path / "results.csv").unlink()
     monkeypatch.setattr("netkin.grid.versions._own_version", lambda: "9.0")
     study.design = lambda quick: studies.Design(lambda **cell: trial(**cell), FACTORS, 6)
-    assert command(tmp_path) == 0
+    assert command(tmp_path) == 1
+    assert "For new results, use another folder" in capsys.readouterr().err
+    assert not (tmp_path / "results.csv").exists()
+    assert command(tmp_path, "--mix-versions") == 0
     assert (tmp_path / "results.csv").read_bytes() == saved
-    assert "were not run again" in capsys.readouterr().err
+    assert "before a change of version" in capsys.readouterr().out
     assert command(tmp_path, "--replications", "7") == 1
     assert "--mix-versions" in capsys.readouterr().err
     with pytest.warns(match="different versions"):

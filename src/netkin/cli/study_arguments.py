@@ -25,7 +25,7 @@ def add_commands(commands: Any) -> None:
     add("--replications", type=at_least(1), metavar="N", help="a cell (default: the study's own)")
     add("--seed", type=at_least(0), default=0, metavar="N", help="default: 0")
     add("--quick", action="store_true", help="a few cells and replications, as a check")
-    add("--mix-versions", action="store_true", help="resume although a library has changed")
+    add("--mix-versions", action="store_true", help="keep rows made by other versions")
     add("--shard", metavar="i/n", help="do the i-th of n shares, from 1, for a job array")
     add("--workers", type=at_least(1), metavar="N", help="threads (default: all CPUs)")
     add("--processes", action="store_true", help="make the workers processes")

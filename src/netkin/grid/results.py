@@ -16,7 +16,7 @@ from netkin.grid.design import Cell, Design, Span
 from netkin.grid.ledger import Ledger
 from netkin.grid.manifest import read_manifest
 from netkin.grid.parts import Folder, Memory
-from netkin.grid.versions import Versions, changes
+from netkin.grid.versions import Versions, changes, installed
 
 _MOST_SHOWN = 5
 
@@ -96,6 +96,8 @@ class GridResult:
         lines = [f"Grid of {self.n_cells:,} cells x {self.replications:,} replications: {state}"]
         if mixed := self._mixed():
             lines.append(wrap(mixed))
+        elif self.versions and (since := changes(self.versions[0], installed(self.versions[0]))):
+            lines.append(wrap(f"Made before a change of version: {printable(since)}."))
         lines += [wrap(f"Failed: {each}") for each in self.failures[:_MOST_SHOWN]]
         if len(self.failures) > _MOST_SHOWN:
             lines.append(f"And {len(self.failures) - _MOST_SHOWN:,} more cells with failures.")

@@ -65,8 +65,8 @@ def run(
     function_id : str, optional
         Names the function's version, in place of a digest of its code and the values it uses.
     mix_versions : bool
-        Add to a folder whose rows were made by other versions of netkin, or of a library that
-        the function uses. By default such a folder can be read but not continued.
+        Keep rows that were made by other versions of netkin, or of a library that the function
+        uses. By default such a folder is refused, finished or not; `load` reads it.
     workers : int, optional
         Threads or processes; by default all CPUs. With `executor`, the tasks it can run at once.
     processes : bool
@@ -111,7 +111,7 @@ def run(
     total = sum(span.size for span in to_do())
     if path is not None:
         if not mix_versions:
-            _check_versions(path, ledger.versions, versions, adds_rows=total > 0)
+            _check_versions(path, ledger.versions, versions)
         if has_grown:  # Only now, so that a refused run changes nothing.
             write_manifest(path, manifest)
     try:
@@ -164,19 +164,13 @@ def _manifest(design: Design, function: Any, chosen_id: Any, identity: Fingerpri
     return Manifest(design, name_of(function), function_id, is_digest=not chosen_id)
 
 
-def _check_versions(
-    path: Path, stored: list[Versions], versions: Versions, adds_rows: bool
-) -> None:
+def _check_versions(path: Path, stored: list[Versions], versions: Versions) -> None:
+    """Refuse a finished folder too: its rows would pass for those of the code that runs now."""
     differences = [changes(each, versions) for each in stored]
-    if not (differences and all(differences)):
-        return
-    if adds_rows:
+    if differences and all(differences):
         raise ValueError(
             f"The rows in {path} and this run have different versions ({differences[-1]}), so "
-            "their results may differ. Go back to the first, or use another folder. To go on "
-            "regardless, give mix_versions=True (on the command line, --mix-versions)."
+            "their results may differ. For new results, use another folder. To keep the old rows "
+            "and add any that are missing, give mix_versions=True (on the command line, "
+            "--mix-versions)."
         )
-    warn(
-        f"The rows in {path} are finished, and were not run again although the versions have "
-        f"changed ({differences[-1]}). For new rows, use another folder."
-    )

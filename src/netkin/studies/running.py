@@ -84,7 +84,7 @@ def run(
         seed=seed,
         batch=design.batch,
         folder=folder,
-        # The code is covered by netkin's version, and a finished folder must outlast that.
+        # netkin's version covers the code, and unlike a digest it yields to `mix_versions`.
         function_id=f"study {name}{' --quick' * quick}",
         mix_versions=mix_versions,
         workers=workers,
