@@ -5,6 +5,7 @@ not very sparse, it pays to lay each out once: as bits, or with weights for a ma
 """
 
 import math
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -123,8 +124,11 @@ def _pick(pairs: Pairs, table: NDArray[Any]) -> NDArray[Any]:
 
 
 def _seconds_a_pair(pairs: Pairs) -> float:
-    arcs = sum(len(side.targets) / max(side.n_graphs, 1) for side in (pairs.a, pairs.b))
-    return 1e-8 + 1e-9 * (arcs + 5 * pairs.a.n_nodes)
+    return _seconds_a_graph(pairs.a) + _seconds_a_graph(pairs.b)
+
+
+def _seconds_a_graph(graph: Graph) -> float:
+    return 5e-9 + 1e-9 * (len(graph.targets) / max(graph.n_graphs, 1) + 2.5 * graph.n_nodes)
 
 
 def _shared_bits(a: Graph, b: Graph, workers: int | None) -> Integers:
@@ -133,20 +137,15 @@ def _shared_bits(a: Graph, b: Graph, workers: int | None) -> Integers:
 
     def as_bits(graph: Graph) -> Words:
         bits = np.zeros((n_words, graph.n_graphs), np.uint64)
-        _overlap.fill_bits(graph.starts, graph.targets, half, bits)
+        fill = partial(_overlap.fill_bits, graph.starts, graph.targets, half, bits)
+        seconds = _seconds_a_graph(graph)
+        run_chunks(fill, graph.n_graphs, seconds_each=seconds, workers=workers, multiple=8)
         return bits
 
     a_bits = as_bits(a)
     b_bits = a_bits if b is a else as_bits(b)
     out = np.zeros((a.n_graphs, b.n_graphs), np.int64)
-
-    def task(start: int, stop: int, flag: Flags) -> None:
-        step = max(4, 4096 // b.n_graphs)  # Few enough rows of counts to stay in the cache.
-        for first in range(start, stop, step):
-            last = min(first + step, stop)
-            _overlap.count_shared_bits(a_bits, b_bits, first, last, out)
-            out[first:last] <<= half
-
+    task = partial(_overlap.count_shared_bits, a_bits, b_bits, half, out)
     seconds = 1e-10 * n_words * (b.n_graphs + 16)
     run_chunks(task, a.n_graphs, seconds_each=seconds, workers=workers, multiple=4)
     return out

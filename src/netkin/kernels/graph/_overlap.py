@@ -13,7 +13,7 @@ from netkin.kernels._bits import count_ones
 from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import kernel, reduction, step
 from netkin.kernels._simd import LANES64, load, splat, store
-from netkin.kernels._types import Floats, Integers
+from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.graph._packed import Nodes, arcs_of
 
 Rows: TypeAlias = tuple[Integers, Nodes, Floats]
@@ -22,7 +22,7 @@ Words: TypeAlias = NDArray[np.uint64]
 
 WORD_GROUP = 4  # `count_shared_bits` takes this many words at a time.
 PRODUCT_TILE = 3 * LANES64  # Graphs.
-_TILE = 1024  # Graphs; their counts stay in the first-level cache.
+_TILE, _COUNTS_AT_ONCE = 1024, 4096  # Graphs and pairs that stay in the first-level cache.
 
 # The rows of `compare_weights`' result.
 SHARED, EQUAL, PRODUCTS = range(3)
@@ -130,10 +130,12 @@ def fill_centred(rows: Rows, means: Floats, half: bool, first: int, last: int, o
 
 
 @kernel
-def fill_bits(starts: Integers, targets: Nodes, half: bool, out: Words) -> None:
-    """Set a bit for each edge in `out`, which is `(words, graphs)`."""
+def fill_bits(
+    starts: Integers, targets: Nodes, half: bool, out: Words, first: int, last: int, stop: Flags
+) -> None:
+    """Set a bit for each edge of graphs `first` to `last` in `out`, which is `(words, graphs)`."""
     n = starts.shape[1] - 1
-    for graph in range(len(starts)):
+    for graph in range(first, last):
         for u in range(n):
             for arc in arcs_of(starts[graph], u):
                 v = targets[arc]
@@ -144,8 +146,20 @@ def fill_bits(starts: Integers, targets: Nodes, half: bool, out: Words) -> None:
 
 
 @kernel
-def count_shared_bits(a: Words, b: Words, first: int, last: int, out: Integers) -> None:
-    """Add to rows `first` to `last` of `out` the bits that each graph shares with each of `b`."""
+def count_shared_bits(
+    a: Words, b: Words, half: bool, out: Integers, first: int, last: int, stop: Flags
+) -> None:
+    """Add to rows `first` to `last` of `out` the arcs that each graph shares with each of `b`."""
+    n_rows = max(4, _COUNTS_AT_ONCE // b.shape[1])
+    for row in range(first, last, n_rows):
+        _count_rows(a, b, row, min(row + n_rows, last), out)
+        for counts in out[row : min(row + n_rows, last)]:
+            for j in range(len(counts)):
+                counts[j] <<= half
+
+
+@step
+def _count_rows(a: Words, b: Words, first: int, last: int, out: Integers) -> None:
     for low in range(0, b.shape[1], _TILE):
         tile = range(np.uint64(low), np.uint64(min(low + _TILE, b.shape[1])))
         for word in range(0, len(a), WORD_GROUP):
