@@ -123,3 +123,11 @@ def test_a_mat_file_that_unpacks_past_the_limit(tmp_path, monkeypatch):
     monkeypatch.setattr("netkin.io.networks.arrays.MAX_ARRAY_BYTES", 100_000)
     with pytest.raises(ValueError, match="unpacks to 320,"):
         read_networks(tmp_path / "a.mat")
+
+
+def test_the_further_targets_of_conn_are_left_out(tmp_path):
+    z, names = np.random.default_rng(0).random((3, 5, 4)), np.array(list("abcde"), object)
+    savemat(tmp_path / "a.mat", {"Z": z, "names": names[:3], "names2": names})
+    found = read_networks(tmp_path / "a.mat")
+    assert found.nodes == ("a", "b", "c")
+    np.testing.assert_array_equal(found.weights, z[:, :3].transpose(2, 0, 1))

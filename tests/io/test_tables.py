@@ -268,6 +268,13 @@ def test_a_footer_may_be_labelled_in_a_column_that_is_not_used(saved):
         assert_groups(read_survey(saved(table), "land", items=ITEMS))
 
 
+@pytest.mark.parametrize("summary", ["sum", "mean"])
+def test_a_footer_without_a_label_is_refused(saved, summary):
+    table = pd.concat([GROUPS["DE"], GROUPS["DE"].agg([summary, "std"]).round(2)])
+    with pytest.raises(ValueError, match=r"Row 32 of .*a.csv holds the sums or means"):
+        read_survey([saved(GROUPS["Türkiye"], "a.sav"), saved(table)])
+
+
 def test_a_person_may_be_called_max_and_a_group_total(saved):
     table = DATA.assign(who=["Ann"] * 59 + ["Max"])[["who", *DATA]]
     assert_groups(read_survey(saved(table), "land", items=ITEMS))

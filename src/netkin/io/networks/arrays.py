@@ -41,7 +41,14 @@ def _npz(path: Path) -> Mapping[str, Any]:
 def _mat(path: Path) -> Mapping[str, Any]:
     library = import_extra("pymatreader", "Reading .mat files")
     check_limit("it unpacks to {} bytes", _unpacked_size(path), MAX_ARRAY_BYTES, _TOO_LARGE)
-    return dict(_flattened(library.read_mat(path)))
+    variables = dict(_flattened(library.read_mat(path)))
+    # CONN's Z runs from the regions in `names` to those in `names2`, which may list more.
+    sources, targets, z = map(variables.get, ("names", "names2", "Z"))
+    if isinstance(sources, list) and isinstance(targets, list) and isinstance(z, np.ndarray):
+        n = len(sources)
+        if z.shape[:2] == (n, len(targets)) and targets[:n] == sources:
+            variables["Z"] = z[:, :n]
+    return variables
 
 
 def _unpacked_size(path: Path) -> int:

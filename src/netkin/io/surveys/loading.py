@@ -13,7 +13,7 @@ from netkin._core.text import printable
 from netkin.io.surveys.identifiers import named_as_no_answer
 from netkin.io.surveys.variables import Part, as_numbers, joined_labels, read_variables
 from netkin.io.surveys.words import Answers
-from netkin.io.tables.footers import read_rows
+from netkin.io.tables.footers import read_rows, refuse_summaries
 from netkin.io.tables.groups import as_categories, choose_groups, merged_labels, typed_labels
 from netkin.io.tables.missing_codes import blank_missing_codes, refuse_missing_codes
 from netkin.io.tables.opening import known_names, only_table, open_tables
@@ -133,6 +133,11 @@ def load_survey(paths: Sequence[Path], selection: Selection) -> Survey:
             f"A network needs at least 2 variables, but {source} gives {listing(columns)}. "
             + Survey({}, left_out=left_out).note
         )
+    if not by:  # With a column of groups, such a row is in none of them.
+        for (table, cells), *own in zip(
+            parts, *(_shares(parts, x) for x in columns.values()), strict=True
+        ):
+            refuse_summaries(own, cells.index, table.source)
     slopes = [name for name in covariates if _is_slope(parts, name)]
     columns |= as_numbers(parts, slopes, selection.decimal, answers)
     coded = list(expand(names, selection.codes_in, source))
