@@ -104,6 +104,22 @@ def test_the_latent_null_keeps_each_groups_answers_and_gaps():
         assert_allclose(ours.sort_index(), theirs.sort_index(), atol=0.03)
 
 
+def test_the_latent_null_cuts_a_score_with_a_floor_and_many_levels():
+    x, y = np.random.default_rng(0).normal(size=(2, 600, 3))
+    x, y = x.clip(0.5), slow.with_gaps(y.clip(-1), [0.3, 0, 0], 0)
+    for given, drawn in zip((x, y), resampled_rows([x, y], 64, missing="pairwise"), strict=True):
+        ours, theirs = (pd.DataFrame(rows) for rows in (np.vstack(drawn), given))
+        assert_allclose(ours.isna().mean(), theirs.isna().mean(), atol=0.03)
+        assert_allclose(*(each.quantile([0.1, 0.5, 0.8]) for each in (ours, theirs)), atol=0.1)
+
+
+@pytest.mark.parametrize("shift", [0, 1])
+def test_a_large_shift_in_the_answers_is_noted(shift):
+    x, y = np.random.default_rng(0).normal(size=(2, 300, 4)).cumsum(axis=2)
+    result = netkin.compare((x + 1.5 * shift).round(), y.round(), n_resamples=19, rng=0)
+    assert any("mean answers differ" in note for note in result.notes) == bool(shift)
+
+
 def test_with_equal_margins_the_latent_null_permutes_whole_rows():
     x = survey_groups(5, [200], 0)[0]
     y = np.random.default_rng(0).permuted(x, axis=0)

@@ -95,12 +95,12 @@ VARIANTS = {
     "continuous, covariates": Variant(cuts=None, design="covariates"),
 }
 
-# Skewed scores break the latent null's assumption, which matters where thresholds differ.
+# Where thresholds differ, the latent null allows for skewed scores only in part.
 BEYOND = {
     f"Likert, skewed, {shift=}, n = {n:,} each": Variant((n, n), skewed=True, shift=shift)
     for n in (2000, 5000)
     for shift in (0.3, 1)
-}
+} | {"binary, skewed, n = 2,000 each": Variant((2000, 2000), cuts=BINARY, skewed=True)}
 
 
 def rejection_rates(name, data_sets, null="auto", change=0.0):
@@ -146,7 +146,6 @@ def test_plain_permutation_does_not(name):
 @pytest.mark.parametrize("name", BEYOND if FULL else list(BEYOND)[1:2])
 def test_under_skew_the_default_errs_less_than_plain_permutation(name):
     latent = rejection_rates(name, DATA_SETS)
-    assert latent[0] <= most_by_chance(DATA_SETS)
     assert latent[1] < rejection_rates(name, max(DATA_SETS // 3, 30), "permutation")[1]
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._jit import kernel
+from netkin.kernels._jit import inlined, kernel
 from netkin.kernels._random import Key, new_stream, next_below
 from netkin.kernels._simd import (
     LANES32,
@@ -18,9 +18,11 @@ from netkin.kernels._simd import (
     store,
     where,
 )
-from netkin.kernels._types import Vectors
+from netkin.kernels._types import Vector, Vectors
 
 _VECTORS_AT_A_TIME = 8
+_FARTHEST_LEVEL = 2.5  # Shapes are not extrapolated beyond this.
+N_SHAPE_SUMS = 4
 
 
 @kernel
@@ -30,36 +32,65 @@ def sweep_scores(
     highs: Vectors,
     precision: Vectors,
     spreads: Vectors,
+    shapes: Vectors,
     variates: Vectors,
     key: Key,
+    sums: Vectors,
+    widening: Vectors,
 ) -> None:
     """One Gibbs sweep: draw each score given its row's others, from `lows` to `highs`.
 
-    Each draw is a slice-sampling step, which needs no normal quantiles. The arrays are float32,
-    by column, then row, in whole vectors. A row's covariance is the inverse of `precision` times
-    its entry of `spreads` squared. `variates` holds a stock of uniform and of exponential numbers.
+    The arrays are float32, by column, then row, in whole vectors. A row's covariance is the
+    inverse of `precision` times its entry of `spreads` squared, but for each column's two
+    `shapes`. With u the standardised prediction of a score, its mean moves by the first times
+    u^2 - 1, and its log variance by the second times u. `sums`, `(columns, N_SHAPE_SUMS, lanes)`,
+    gains the numerator and denominator of each shape's next estimate, and `widening` each
+    row's mean factor on its variances.
+
+    Each draw is a slice-sampling step, which needs no normal quantiles. `variates` holds a stock
+    of uniform and of exponential numbers.
     """
     p, n_vectors = len(scores), scores.shape[1] // LANES32
     state, stock = new_stream(key, 0), variates.shape[1] - LANES32
     for first in range(0, n_vectors, _VECTORS_AT_A_TIME):
         for j in range(p):
-            variance = 1.0 / precision[j, j]
+            variance, bend, slope = 1.0 / precision[j, j], shapes[j, 0], shapes[j, 1]
+            per_level = 1.0 / math.sqrt(max(1.0 - variance, 1e-6))
+            typical, deviation = math.exp(-0.25 * slope * slope), math.sqrt(variance)
             for v in range(first, min(first + _VECTORS_AT_A_TIME, n_vectors)):
                 pull = splat(scores, 0.0)
                 for other in range(p):
                     pull = pull + load(scores[other], v) * precision[j, other]
-                deviation, spread = pull * variance, load(spreads, v) * math.sqrt(variance)
+                score, own_spread = load(scores[j], v), load(spreads, v)
+                predicted = score - pull * variance
+                level = maximum(minimum(predicted * per_level, _FARTHEST_LEVEL), -_FARTHEST_LEVEL)
+                curve = level * level - 1.0
+                mean = predicted + curve * bend
+                factor = _small_exp(level * (0.5 * slope)) * typical
+                spread = own_spread * factor * deviation
+                store(widening, v, load(widening, v) + factor * factor * (1.0 / p))
+
                 one, state = next_below(state, stock)
                 two, state = next_below(state, stock)
                 uniform, exponential = load(variates[0, one:], 0), load(variates[1, two:], 0)
-                reach = sqrt(deviation * deviation + exponential * spread * spread * 2.0)
-                mean, low, high = (
-                    load(scores[j], v) - deviation,
-                    load(lows[j], v),
-                    load(highs[j], v),
-                )
+                reach = sqrt((score - mean) * (score - mean) + exponential * spread * spread * 2.0)
+                low, high = load(lows[j], v), load(highs[j], v)
                 start, end = maximum(mean - reach, low), minimum(mean + reach, high)
-                store(scores[j], v, maximum(minimum(start + uniform * (end - start), high), low))
+                score = maximum(minimum(start + uniform * (end - start), high), low)
+                store(scores[j], v, score)
+
+                weight = 1.0 / (own_spread * own_spread)
+                square = weight * (score - mean) * (score - mean)
+                terms = weight * curve * (score - predicted), weight * curve * curve
+                for at, term in enumerate((*terms, square * level, square)):
+                    store(sums, j * N_SHAPE_SUMS + at, load(sums, j * N_SHAPE_SUMS + at) + term)
+
+
+@inlined
+def _small_exp(x: Vector) -> Vector:
+    """exp(x) within about 1%, from -1 to 1."""
+    root = 1.0 + x * (0.25 + x * 0.03125)
+    return (root * root) * (root * root)
 
 
 @kernel

@@ -38,7 +38,7 @@ class Method:
     paired, standardized, null, description
         How the resamples were drawn; `description` says it in words.
     notes
-        What was done to the rows beforehand.
+        What was done to the rows beforehand, and any limit of the null for these groups.
     """
 
     model: str
@@ -118,7 +118,7 @@ class Study:
             groups.standardize,
             resampler.null,
             resampler.description,
-            tuple(groups.notes),
+            (*groups.notes, *resampler.notes),
         )
 
     def statistics(self, i: int, j: int) -> Floats:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from netkin._core.options import as_key
 from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
-from netkin.kernels.resampling._latent_scores import recode, sweep_scores
+from netkin.kernels.resampling._latent_scores import N_SHAPE_SUMS, recode, sweep_scores
 from netkin.networks.correlating.repair import as_correlation
 from netkin.networks.correlating.scores import FEW_LEVELS, cumulative_shares, find_levels
 from netkin.networks.correlating.tables import Table, empty_values, find_gaps, padded
@@ -28,6 +28,11 @@ _IMPUTED_CELLS = 2**22  # Larger tables get fewer imputations.
 _SETTLING, _MOST_SWEEPS = 6, 120  # The burn-in, in time constants and at most.
 _RIDGE = 1e-3
 _HEAVIEST_TAILS, _NORMAL_TAILS = 5.0, 200.0  # As degrees of freedom.
+_WIDEST_SPREAD = 4.0  # Nothing else bounds a row that gives only extreme answers.
+_LARGEST_SHAPES = np.array([0.2, 0.8])  # Of a column's bend and slope.
+_SHAPE_PRIOR_ROWS = 100  # Keeps the shapes near 0 where few rows hide them.
+# Answers that reveal less, as binary ones do, cannot hold the shapes, which would run away.
+_INFORMATION_FOR_SHAPES = 0.7, 0.8
 _STOCK = 2**13  # Random numbers, of which each draw takes a random stretch.
 
 
@@ -129,7 +134,8 @@ def _impute(
 
     Gibbs sweeps alternate with estimates of the shared correlations (stochastic EM). Each row
     has its own spread, as under a t distribution: some people answer more extremely than
-    others, and normal draws would make the rows that move look tamer than they are.
+    others, and normal draws would make the rows that move look tamer than they are. And each
+    column has its own shapes, for skew: answers often agree more at one end of their scales.
     """
     k, n = len(margins), sum(len(own[0].places) for own in margins[: 1 if paired else None])
     width = len(margins[0]) * (k if paired else 1)  # A person's rows are drawn together.
@@ -142,13 +148,17 @@ def _impute(
             for target, by_level in zip((all_scores, lows, highs), _intervals(margin), strict=True):
                 by_level.take(places, out=target[j, rows], mode="clip")  # Skips a buffer.
         row, column = (0, column + len(own)) if paired else (rows.stop, 0)
-    scores, spreads = all_scores[:, :n], np.ones(all_scores.shape[1], np.float32)
+    scores, shapes = all_scores[:, :n], np.zeros((width, 2), np.float32)
+    spreads = np.full(all_scores.shape[1], 1e6, np.float32)  # The padding then has no weight.
+    widening = np.ones_like(spreads)  # What the shapes explain must not be in the spreads too.
     # Evenly spaced, as a chance error in the stock's distribution would be in every sweep.
     uniform = (rng.permutation(_STOCK) + 0.5) / _STOCK
     variates = np.array([uniform, -np.log(rng.permutation(uniform))], np.float32)
 
+    information = np.min([[_information(margin) for margin in own] for own in margins], axis=0)
+    trust = np.interp(information, _INFORMATION_FOR_SHAPES, (0.0, n / (n + _SHAPE_PRIOR_ROWS)))
     # A sweep closes about this share of the distance to the right correlation.
-    progress = min(_information(margin) for own in margins for margin in own[:p]) ** 2
+    progress = information[:p].min() ** 2
     burn_in = math.ceil(_SETTLING / max(progress, _SETTLING / _MOST_SWEEPS))
     apart = -(-burn_in // 6)
     for sweep in range(1, burn_in + apart * (count - 1) + 1):
@@ -156,9 +166,12 @@ def _impute(
         corr = as_correlation(products + _RIDGE * n * np.eye(width))
         precision = np.linalg.inv(corr).astype(np.float32)
         if sweep % 2:  # Spreads cost more than a sweep, and settle faster.
-            distances = np.einsum("ij,ij->j", precision @ scores, scores)
+            distances = np.einsum("ij,ij->j", precision @ scores, scores) / widening[:n]
             spreads[:n] = _draw_spreads(distances, width, rng)
-        sweep_scores(all_scores, lows, highs, precision, spreads, variates, as_key(rng))
+        sums, widening[:] = np.zeros((width, N_SHAPE_SUMS, LANES32), np.float32), 0.0
+        model = precision, spreads, shapes
+        sweep_scores(all_scores, lows, highs, *model, variates, as_key(rng), sums, widening)
+        shapes = _fit_shapes(sums, trust)
         if sweep >= burn_in and (sweep - burn_in) % apart == 0:
             yield np.concatenate(np.split(scores, k), axis=1) if paired else scores
 
@@ -192,12 +205,21 @@ def _shared(products: Floats, k: int) -> Floats:
     return np.asarray(np.kron(np.eye(k), within - between) + np.kron(np.ones((k, k)), between))
 
 
+def _fit_shapes(sums: Vectors, trust: Floats) -> Vectors:
+    """Each column's shapes from a sweep's sums, shrunk; the same in all of a person's rows."""
+    totals = sums.reshape(-1, len(trust), N_SHAPE_SUMS, LANES32).sum(axis=(0, 3))
+    shapes = totals[:, ::2] / np.maximum(totals[:, 1::2], 1e-30)
+    shapes = trust[:, None] * shapes.clip(-_LARGEST_SHAPES, _LARGEST_SHAPES)
+    return np.tile(shapes.astype(np.float32), (len(sums) // len(trust), 1))
+
+
 def _draw_spreads(distances: Floats, width: int, rng: np.random.Generator) -> Floats:
     """Each row's spread, from its squared Mahalanobis distance and Mardia's kurtosis of all."""
     n = len(distances)
     excess = n * (distances @ distances) / distances.sum() ** 2 * width / (width + 2) - 1.0
     freedom = max(4.0 + 2.0 / max(float(excess), 2.0 / _NORMAL_TAILS), _HEAVIEST_TAILS)
-    return np.sqrt((freedom - 2.0 + distances) / rng.chisquare(freedom + width, n))
+    variances = (freedom - 2.0 + distances) / rng.chisquare(freedom + width, n)
+    return np.minimum(np.sqrt(variances), _WIDEST_SPREAD)
 
 
 def _gap_patterns(

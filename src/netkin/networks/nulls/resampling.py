@@ -15,9 +15,21 @@ from netkin.networks.estimating.design import Groups
 from netkin.networks.estimating.estimator import Estimator, Refits
 from netkin.networks.nulls.ising_null import ThresholdSplits
 from netkin.networks.nulls.latent import BLOCK, LatentRows
-from netkin.networks.nulls.pooling import discrete_variables, pool_raw, pool_scores, stratum_weights
+from netkin.networks.nulls.pooling import (
+    discrete_variables,
+    mean_shift,
+    pool_raw,
+    pool_scores,
+    stratum_weights,
+)
 
 ROW_NUMBERS = 2**23  # Held at a time.
+_LARGE_SHIFT = 0.5  # In standard deviations of the answers.
+_SHIFT_NOTE = (
+    "The groups' mean answers differ by over half a standard deviation. The tests allow for that, "
+    "but if the scores behind the answers are skewed, large groups can differ in strength (S, and "
+    "the nodes' measures) for that reason alone, above all with yes/no items."
+)
 
 
 class Replicates(NamedTuple):
@@ -35,6 +47,8 @@ class Resampler:
     ----------
     null, description
         The null that "auto" came to, and how it draws, in words.
+    notes
+        What a reader must know about this null for these groups.
     seconds_each, multiple
         For `run_chunks`.
     """
@@ -50,6 +64,7 @@ class Resampler:
         self._two_groups: Pool | None = None
 
         self.null = "permutation"
+        self.notes: list[str] = []
         if groups.standardize and estimator.model != "ising":
             margins = self._pool_on_one_scale(groups)
         else:
@@ -87,6 +102,8 @@ class Resampler:
                 self._table, self._bounds, discrete, weights, groups.paired, is_linear, rng
             )
             self._table = self._latent.table(0, 0)  # In single precision, half the size.
+            if discrete.any() and mean_shift(samples, discrete) > _LARGE_SHIFT:
+                self.notes.append(_SHIFT_NOTE)
             kept = ["thresholds"] * bool(discrete.any()) + ["pattern of gaps"] * has_gaps
             return f" on a latent scale, so that each group keeps its {' and its '.join(kept)}"
         answers = np.concatenate([each.all_columns for each in samples])
