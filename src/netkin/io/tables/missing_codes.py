@@ -70,8 +70,14 @@ def refuse_missing_codes(
 
 def _tally(column: Floats) -> tuple[Floats, Integers]:
     """The distinct values in rising order, and their counts."""
-    values, counts = np.unique(column, return_counts=True)
-    return values[~np.isnan(values)], counts[~np.isnan(values)]
+    ordered = np.sort(column)  # Gaps come last.
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    values = np.unique(ordered[:: len(ordered) // 1000 + 1])
+    counts = np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values)
+    # An item's few values all show in a sample, which spares three passes over the column.
+    return (
+        (values, counts) if counts.sum() == len(ordered) else np.unique(ordered, return_counts=True)
+    )
 
 
 def outlying_codes(distinct: Floats) -> list[int]:

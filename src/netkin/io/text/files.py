@@ -24,7 +24,7 @@ _PACKINGS: dict[str, tuple[bytes, Any]] = {
     "bzip2": (rb"BZh\d1AY", bz2.open),
     "xz": (rb"\xfd7zXZ", lzma.open),
 }
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_16", "utf_32", "cp1252"]
 _UNREAD = ".ods .gml .gexf .pkl .pickle .nii .zip .rdata .rda .sas7bdat .feather .json .numbers"
 
 
@@ -91,19 +91,29 @@ def read_utf8(path: Path, encoding: str | None = None) -> bytes:
     if suffix(path) in _UNREAD.split():
         raise ValueError(f"{path}: {suffix(path)} files are not read. Save the data as CSV.")
     content = read_bytes(path)
+    # Decoding a large file, only to find that it is UTF-8, would take half of the reading time.
+    if encoding is None and _is_utf8(content):
+        return content.removeprefix(codecs.BOM_UTF8)
     # A table of digits looks like no language: left free, the library garbles Western words.
     readings = import_extra("charset_normalizer", "Reading files").from_bytes(
         content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=math.inf
     )
-    if not readings:
+    if (decoded := readings.best()) is None:
         known = encoding or "a known encoding"
         raise ValueError(f"{path} is not a text file in {known}. Save it as UTF-8 CSV.")
-    if any(each.encoding == "utf_8" for each in readings):
-        return content.removeprefix(codecs.BOM_UTF8)
-    text = str(readings.best())
-    if not encoding and readings.best().encoding == "cp1252":
+    if encoding is None and decoded.encoding == "cp1252":
         warn(
             f"{path} is not Unicode, so it was read as Western European. If names are garbled, "
             "give --encoding cp1250 (Central European), cp1251 (Cyrillic) or another."
         )
-    return text.encode()
+    return str(decoded).encode()
+
+
+def _is_utf8(content: bytes) -> bool:
+    arrow = import_extra("pyarrow", "Reading files")
+    offsets = arrow.array([0, len(content)], arrow.int32()).buffers()[1]
+    try:
+        arrow.StringArray.from_buffers(1, offsets, arrow.py_buffer(content)).validate(full=True)
+    except arrow.ArrowInvalid:
+        return False
+    return True

@@ -81,42 +81,56 @@ def _refuse_grouped_digits(cells: list[str]) -> None:
 
 def _plain_numbers(cells: Any, decimal: str) -> Floats | None:
     """The whole column at once; None unless it holds only finite numbers and the usual gaps."""
-    if is_text(cells):
-        arrow = import_extra("pyarrow", "Reading files")
-        compute = import_extra("pyarrow.compute", "Reading files")
-        strings, codes = _coded(arrow.chunked_array(arrow.array(cells)))
-        strings = compute.if_else(compute.is_in(strings, arrow.array(_USUAL_GAPS)), "nan", strings)
-        if decimal == ",":
-            if compute.any(compute.match_substring(strings, ".")).as_py():
-                return None
-            strings = compute.replace_substring(strings, ",", ".")
-        try:
-            values = np.asarray(strings.cast(arrow.float64()))
-        except arrow.ArrowInvalid:
-            return None
-    else:
-        values, codes = cells.to_numpy(), None
-    if np.isinf(values).any():
-        return None
-    numbers: Floats = values if codes is None else values[codes]
-    return numbers
-
-
-def _coded(strings: Any) -> tuple[Any, Any]:
-    """The distinct cells and each cell's position among them; or, if many differ, all and None."""
+    if not is_text(cells):
+        return _if_finite(cells.to_numpy())
+    arrow = import_extra("pyarrow", "Reading files")
+    strings = arrow.chunked_array(arrow.array(cells))
     if not len(strings[:_CELLS_TO_JUDGE].unique()) < _CELLS_TO_JUDGE / 10 < len(strings):
-        return strings, None
+        return _cast(strings, decimal)
+    # Few cells differ, so each is cast once.
     pieces = list(itertools.takewhile(len, map(_as_two_bytes, filter(len, strings.chunks))))
-    if sum(map(len, pieces)) < len(strings):
-        coded = strings.dictionary_encode().combine_chunks()
-        return coded.dictionary, coded.indices.to_numpy()
-    is_used = np.zeros(2**16, bool)
+    if sum(map(len, pieces)) == len(strings):
+        return _looked_up(pieces, decimal)
+    coded = strings.dictionary_encode().combine_chunks()
+    values = _cast(coded.dictionary, decimal)
+    return None if values is None else values[coded.indices.to_numpy()]
+
+
+def _if_finite(values: Floats) -> Floats | None:
+    return None if np.isinf(values).any() else values
+
+
+def _cast(strings: Any, decimal: str) -> Floats | None:
+    """As `_plain_numbers`, for Arrow strings."""
+    arrow = import_extra("pyarrow", "Reading files")
+    compute = import_extra("pyarrow.compute", "Reading files")
+    strings = compute.if_else(compute.is_in(strings, arrow.array(_USUAL_GAPS)), "nan", strings)
+    if decimal == ",":
+        if compute.any(compute.match_substring(strings, ".")).as_py():
+            return None
+        strings = compute.replace_substring(strings, ",", ".")
+    try:
+        return _if_finite(np.asarray(strings.cast(arrow.float64())))
+    except arrow.ArrowInvalid:
+        return None
+
+
+def _looked_up(pieces: list[Any], decimal: str) -> Floats | None:
+    """As `_plain_numbers`, for the pieces of a column `_as_two_bytes`."""
+    table = np.zeros(2**16)
     for keys in pieces:
-        is_used[keys] = True
-    distinct = np.flatnonzero(is_used).astype("<u2").view("S2").astype(object)
-    positions = (is_used.cumsum() - 1).astype(np.uint16)
-    codes = np.concatenate([positions.take(keys) for keys in pieces])
-    return import_extra("pyarrow", "Reading files").array(map(bytes.decode, distinct)), codes
+        table[keys] = 1.0
+    used = np.flatnonzero(table)
+    distinct = [cell.decode() for cell in used.astype("<u2").view("S2")]
+    values = _cast(import_extra("pyarrow", "Reading files").array(distinct), decimal)
+    if values is None:
+        return None
+    table[used] = values
+    ends = np.cumsum([len(keys) for keys in pieces])
+    numbers = np.empty(ends[-1])
+    for keys, share in zip(pieces, np.split(numbers, ends[:-1]), strict=True):
+        table.take(keys, out=share, mode="clip")  # The default mode writes to a copy first.
+    return numbers
 
 
 def _as_two_bytes(chunk: Any) -> Any:
@@ -130,7 +144,7 @@ def _as_two_bytes(chunk: Any) -> Any:
     if lengths.max() > 2:
         return ()
     pairs = np.ndarray(len(text) + 1, "<u2", bytes(text) + bytes(2), strides=(1,))
-    return pairs.take(starts[:-1]) & _FIRST_BYTES.take(lengths)
+    return pairs.take(starts[:-1], mode="clip") & _FIRST_BYTES.take(lengths, mode="clip")
 
 
 def tidy(cell: str) -> str:
