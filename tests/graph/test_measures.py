@@ -240,3 +240,9 @@ def test_betweenness_refuses_what_it_cannot_count():
         graph.betweenness(layers, directed=True)
     with pytest.raises(ValueError, match="times apart"):
         graph.betweenness([[0, 1e-20, 0], [1e-20, 0, 1], [0, 1, 0]])
+
+
+def test_a_progress_bar_with_no_work_to_show():
+    pytest.importorskip("tqdm")
+    assert_array_equal(graph.betweenness(nx.path_graph(4), progress=True), [0, 2, 2, 0])
+    assert graph.synchronizability(np.zeros((3, 3)), progress=True) == 0

@@ -26,7 +26,8 @@ class Search(NamedTuple):
 
     def seconds_for(self, graph: Graph) -> float:
         """A rough cost."""
-        batches = -(-graph.n_nodes // self.goals)
+        linked = min(graph.n_nodes, len(graph.targets) + 1)  # Isolated goals cost next to nothing.
+        batches = -(-linked // self.goals)
         return self.seconds * batches * (len(graph.targets) + 4 * graph.starts.size)
 
 
@@ -56,7 +57,7 @@ def run_graphs(task: Task, total: int, seconds: float, workers: int | None, prog
     if runs_inline(seconds, workers, progress):
         task(0, total, NEVER_SET)
         return
-    each = seconds / total if total else 1.0
+    each = max(seconds / total, 1e-9) if total else 1.0
     run_chunks(
         task, total, seconds_each=each, workers=workers, open_ended=each > 1e-3, progress=progress
     )
