@@ -3,7 +3,7 @@
 import numpy as np
 
 import netkin
-from benchmarks.suites.inputs import survey_groups
+from .inputs import survey_groups
 
 
 class Correlations:
