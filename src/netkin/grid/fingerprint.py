@@ -22,7 +22,9 @@ import numpy as np
 
 _ATOMS = (type(None), type(...), bool, int, float, complex, str, bytes, range)
 _ATTRIBUTE_STEPS = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
-_CLASS_BOOKKEEPING = ("__doc__", "__module__", "__firstlineno__", "__slotnames__", "_abc_impl")
+_CLASS_BOOKKEEPING = {"__doc__", "__module__", "__firstlineno__", "__slotnames__", "_abc_impl"}
+# From Python 3.14, annotations are a function that closes over the class's bookkeeping.
+_CLASS_BOOKKEEPING |= {"__annotate_func__", "__annotations_cache__"}
 
 
 class Fingerprint(NamedTuple):
