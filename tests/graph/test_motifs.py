@@ -7,7 +7,7 @@ from scipy import sparse
 
 from graph_reference import load_graph, load_values, needs_reference
 from netkin import graph
-from netkin.graph.counting import census, subgraphs
+from netkin.graph.counting import subgraphs
 from netkin.graph.counting.census import TRIAD_NAMES
 from netkin.graph.counting.subgraphs import motif_classes
 
@@ -109,7 +109,7 @@ def test_a_graph_that_is_cut_into_parts(monkeypatch):
     a = random_graph(30, 0.4, 3)
     counts = (graph.triad_census, lambda g: graph.motifs(g, size=4), lambda g: graph.cycles(g, 5))
     whole = [count(a) for count in counts]
-    monkeypatch.setattr(census, "_SETUPS_A_PART", 1e-3)
+    monkeypatch.setattr(parts, "_SETUPS_A_PART", 1e-3)
     for count, expected in zip(counts, whole, strict=True):
         assert np.array_equal(count(a), expected)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from netkin._core.arrays import Names
 from netkin._core.errors import import_extra
@@ -15,10 +16,15 @@ def as_frame(columns: Mapping[str, Any]) -> Any:
     return import_extra("pandas", "to_frame()").DataFrame(columns)
 
 
+def node_labels(nodes: Names | None, n_nodes: int) -> NDArray[Any]:
+    """What a frame calls each node: its name, or else its position."""
+    return np.array(nodes) if nodes else np.arange(n_nodes)
+
+
 def edge_frame(weights: Floats, nodes: Names | None) -> Any:
     """One row per pair of nodes; for a stack, per network (numbered in C order) and pair."""
     p = weights.shape[-1]
-    names = np.array(nodes) if nodes else np.arange(p)
+    names = node_labels(nodes, p)
     first, second = np.triu_indices(p, 1)
     edges = weights[..., first, second].reshape(-1, len(first))
     columns = {"network": np.repeat(np.arange(len(edges)), len(first))} if weights.ndim > 2 else {}

@@ -23,3 +23,8 @@ def table(rows: list[list[str]]) -> str:
     return "\n".join(
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
     )
+
+
+def note(text: str) -> str:
+    """A remark that stands below a report's numbers."""
+    return wrap(f"Note: {text}")

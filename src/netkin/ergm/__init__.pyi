@@ -1,3 +1,5 @@
+from .comparison import NetworkComparison as NetworkComparison
+from .comparison import compare_networks as compare_networks
 from .errors import ConvergenceError as ConvergenceError
 from .errors import DegenerateModelError as DegenerateModelError
 from .errors import FitError as FitError
@@ -5,8 +7,6 @@ from .fitting import fit as fit
 from .goodness import GoodnessOfFit as GoodnessOfFit
 from .goodness import Panel as Panel
 from .goodness import goodness_of_fit as goodness_of_fit
-from .prediction import NetworkComparison as NetworkComparison
-from .prediction import compare_networks as compare_networks
 from .prediction import tie_probabilities as tie_probabilities
 from .results import Fit as Fit
 from .selection import ModelComparison as ModelComparison

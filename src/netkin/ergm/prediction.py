@@ -1,28 +1,16 @@
-"""Predicted tie probabilities, and the comparison of networks by each other's."""
+"""Predicted tie probabilities."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from netkin._core.frames import as_frame
-from netkin._core.limits import check_limit
-from netkin._core.options import as_flag, as_generator
-from netkin._core.parallel import progress_bar
-from netkin._core.text import printable, table
+from netkin._core.options import as_flag
 from netkin.ergm.chains import State
-from netkin.ergm.errors import FitError
-from netkin.ergm.fitting import fit as fit_graph
-from netkin.ergm.model import as_graphs, as_one_graph, model_for
+from netkin.ergm.model import as_one_graph, model_for
 from netkin.ergm.pseudo import Design, change_blocks, design_of, logistic
 from netkin.ergm.results import Fit, as_fit
-from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
 
-MAX_NETWORKS = 2_000
-
-_MOST_PRINTED = 8
 _BISECTIONS = 60
 
 
@@ -53,14 +41,14 @@ def tie_probabilities(fit: Fit, graph: Any = None, *, match_density: bool | None
     shift = 0.0
     if match:
         design = design_of(model, state)
-        shift = float(_density_shifts(design, (design.changes @ fit.coef)[None])[0])
+        shift = float(density_shifts(design, (design.changes @ fit.coef)[None])[0])
     blocks = change_blocks(model, state, (fit.coef @ model.energies)[None])
     probabilities = np.concatenate([logistic(block[0] + shift) for _, block in blocks])
     np.fill_diagonal(probabilities, 0)
     return probabilities
 
 
-def _density_shifts(design: Design, logits: Floats) -> Floats:
+def density_shifts(design: Design, logits: Floats) -> Floats:
     """For each row of log odds, the shift that predicts the observed number of ties."""
     n_ties, n_pairs = design.ties.sum(), design.pairs.sum()
     if n_ties in (0, n_pairs):
@@ -73,163 +61,3 @@ def _density_shifts(design: Design, logits: Floats) -> Floats:
         low, high = np.where(too_many, low, middle), np.where(too_many, middle, high)
     shifts: Floats = (low + high) / 2
     return shifts
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class NetworkComparison:
-    """What `compare_networks` returns.
-
-    `distance[t, s]` is the root mean square difference between network `t`'s tie probabilities
-    under its own coefficients and under network `s`'s. It is not symmetric.
-    """
-
-    labels: tuple[str, ...]
-    fits: tuple[Fit, ...]
-    distance: Floats
-
-    @property
-    def coef(self) -> Floats:
-        """The estimates, one row a network."""
-        return np.array([fit.coef for fit in self.fits])
-
-    def to_frame(self) -> Any:
-        """A pandas frame with one row per ordered pair of networks."""
-        targets, sources = np.nonzero(~np.eye(len(self.labels), dtype=bool))
-        labels = np.array(self.labels)
-        pairs = {"target": labels[targets], "source": labels[sources]}
-        return as_frame(pairs | {"distance": self.distance[targets, sources]})
-
-    def __repr__(self) -> str:
-        labels = [printable(label) for label in self.labels[:_MOST_PRINTED]]
-        rows = [["", *labels]]
-        for label, distances in zip(labels, self.distance, strict=False):
-            rows.append([label, *(f"{distance:.3f}" for distance in distances[: len(labels)])])
-        hidden = len(self.labels) - len(labels)
-        return (
-            "Distance between each row's tie probabilities under its own fit and the column's\n"
-            f"Model: {' + '.join(self.fits[0].terms)}\n\n{table(rows)}"
-            + f"\nand {hidden:,} more: see to_frame()"
-            * (hidden > 0)
-        )
-
-
-def compare_networks(
-    networks: Any,
-    terms: Sequence[str] | str | None = None,
-    *,
-    standardize: bool = True,
-    match_density: bool = True,
-    directed: bool | None = None,
-    rng: Any = None,
-    progress: bool = False,
-    **options: Any,
-) -> NetworkComparison:
-    """Compare networks of any sizes by how alike their models predict ties.
-
-    After Faust and Skvoretz (2002): fit one model to each network, and predict every network's
-    tie probabilities from every set of coefficients.
-
-    Parameters
-    ----------
-    networks
-        A list, a mapping from labels, or a stack, of graphs. Or of fits with the same terms.
-    standardize
-        Carry a coefficient over per standard deviation of its change statistic, which grows with
-        a network's size and density.
-    match_density
-        Shift each prediction's log odds to the density of the network that it is for.
-    options
-        For `fit`, such as `method`, `fixed_edges` and `workers`.
-
-    Examples
-    --------
-    >>> import numpy as np
-    >>> from netkin import ergm
-    >>> generator = np.random.default_rng(0)
-    >>> graphs = {n: generator.random((n, n)) < 0.2 for n in (20, 30, 40)}
-    >>> ergm.compare_networks(graphs, ["edges", "mutual"]).distance.shape
-    (3, 3)
-    """
-    standardize = as_flag("standardize", standardize)
-    match_density = as_flag("match_density", match_density)
-    named = _named(networks, directed)
-    if options and all(isinstance(item, Fit) for item in named.values()):
-        raise TypeError(f"The networks are fitted already, so {next(iter(options))} has no use.")
-    generator, fits = as_generator(rng), []
-    with progress_bar(len(named), progress) as show:
-        for label, item in named.items():
-            fits.append(_fitted(item, f"networks[{label!r}]", terms, directed, generator, options))
-            _check_alike(fits[-1], fits[0], label)
-            show(len(fits))
-    if not match_density and any(fit.fixed_edges for fit in fits):
-        raise ValueError("Fits with fixed_edges have no intercept, so they need match_density.")
-    designs = [
-        design_of(model_for(fit.terms, fit.graph), State.of_graph(fit.graph)) for fit in fits
-    ]
-    coefs, spreads = np.array([fit.coef for fit in fits]), np.array([*map(_spreads, designs)])
-    distance = np.empty((len(fits), len(fits)))
-    for target, design in enumerate(designs):
-        varies = (spreads > 0) & (spreads[target] > 0) & standardize
-        scales = np.divide(spreads, spreads[target], out=np.ones_like(spreads), where=varies)
-        carried = coefs * scales
-        own = _predictions(design, carried[[target]], match_density)
-        height = max(1, 2**20 // len(design.pairs))
-        for first in range(0, len(fits), height):
-            others = _predictions(design, carried[first : first + height], match_density)
-            squares = (others - own) ** 2 @ design.pairs / design.pairs.sum()
-            distance[target, first : first + height] = np.sqrt(squares)
-    np.fill_diagonal(distance, 0)
-    return NetworkComparison(tuple(map(str, named)), tuple(fits), distance)
-
-
-def _named(networks: Any, directed: bool | None) -> dict[Any, Any]:
-    if isinstance(networks, Graph | np.ndarray):
-        networks = as_graphs(networks, "networks", directed)
-        if len(networks.stack_shape) != 1:
-            raise ValueError(f"networks must have shape (m, n, n), not {networks.shape}.")
-    if not isinstance(networks, Iterable) or isinstance(networks, str):
-        raise TypeError("networks must be a list, a mapping or a stack of graphs, or of fits.")
-    named = dict(networks) if isinstance(networks, Mapping) else dict(enumerate(networks))
-    if len(named) < 2:
-        raise ValueError(f"networks has {len(named)} entries, and a comparison needs at least 2.")
-    check_limit("networks has {} entries", len(named), MAX_NETWORKS, "Compare fewer.")
-    return named
-
-
-def _fitted(
-    item: Any, name: str, terms: Any, directed: bool | None, rng: Any, options: dict[str, Any]
-) -> Fit:
-    if isinstance(item, Fit):
-        if terms is not None and model_for(terms, item.graph).names != item.terms:
-            raise ValueError(f"{name} is a fit of other terms: {' + '.join(item.terms)}.")
-        return item
-    if terms is None:
-        raise TypeError(f"{name} is not a Fit, so terms are needed.")
-    graph = as_one_graph(item, name, directed)
-    try:
-        return fit_graph(graph, terms, rng=rng, **options)
-    except ValueError as error:
-        kind = type(error) if isinstance(error, FitError) else ValueError
-        raise kind(f"{name}: {error}") from None
-
-
-def _check_alike(fit: Fit, first: Fit, label: Any) -> None:
-    if fit.graph.directed != first.graph.directed:
-        raise ValueError(
-            f"Of networks[{label!r}] and the first network, only one is directed. "
-            "Pass directed=True to treat edges as mutual ties."
-        )
-    if fit.terms != first.terms:
-        raise ValueError(f"networks[{label!r}] has other terms than the first, or another order.")
-
-
-def _spreads(design: Design) -> Floats:
-    """The standard deviation of each change statistic over the pairs; exactly 0 if constant."""
-    shares, offsets = design.pairs / design.pairs.sum(), design.changes - design.changes[0]
-    spreads: Floats = np.sqrt(shares @ (offsets - shares @ offsets) ** 2)
-    return spreads
-
-
-def _predictions(design: Design, coefs: Floats, match_density: bool) -> Floats:
-    logits = coefs @ design.changes.T
-    return logistic(logits + _density_shifts(design, logits)[:, None] if match_density else logits)

@@ -1,19 +1,16 @@
 """A folder's manifest: which grid it holds. docs/grids.md describes the format."""
 
-import contextlib
 import hashlib
 import json
 import os
 import platform
-import uuid
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from netkin import __version__
 from netkin._core.errors import listing
 from netkin.grid.design import Design, checked_design
+from netkin.grid.files import new_file
 
 FORMAT, FORMAT_VERSION = "netkin.grid", 1
 _NAME = "manifest.json"
@@ -35,27 +32,6 @@ class Manifest:
         """Stamps every part. It covers what stays fixed when cells or replications are added."""
         fixed = [self.design.seed, self.design.batch, sorted(self.design.names), self.function_id]
         return hashlib.sha256(json.dumps(fixed).encode()).hexdigest()[:16]
-
-
-@contextlib.contextmanager
-def new_file(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that appears whole or not at all."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(
-            error.errno,
-            f"{error.strerror or error}. What was stored before is safe: put this right, and "
-            "run the same again to resume",
-            str(path.parent),
-        ) from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -14,7 +14,8 @@ import numpy as np
 
 from netkin._core.errors import import_extra, warn
 from netkin.grid.calls import Block, Columns, Failed, Outcome, Schema, joined, schema_of
-from netkin.grid.manifest import FORMAT, new_file
+from netkin.grid.files import new_file
+from netkin.grid.manifest import FORMAT
 from netkin.grid.versions import Versions
 from netkin.kernels._types import Integers
 

@@ -9,16 +9,15 @@ import numpy as np
 
 from netkin._core.frames import as_frame
 from netkin._core.limits import MAX_CELLS, MAX_RESAMPLES, MAX_ROWS, check_limit
-from netkin._core.options import as_count, as_key, as_number
-from netkin._core.parallel import run_chunks
+from netkin._core.options import as_count, as_number
 from netkin._core.text import table, wrap
-from netkin.kernels._types import Flags, Floats, Integers
-from netkin.networks.comparing.comparison import compare
+from netkin.kernels._types import Floats, Integers
 from netkin.networks.correcting.corrected import CorrectedSimilarity
 from netkin.networks.estimating.estimator import Estimator
 from netkin.networks.nulls.permutation import STATISTICS, as_alpha, reaches
 from netkin.networks.pairs import similarity as similarity_of
 from netkin.simulate.scenario import Scenario, checked_scenario
+from netkin.simulate.trials import Trials
 
 MAX_STUDIES = 10_000_000  # Sample sizes times simulations.
 _USUAL_POWER = 0.8
@@ -195,7 +194,7 @@ def power(
     check_limit("That makes {} studies", len(sizes) * n_simulations, MAX_STUDIES, "Use fewer.")
 
     settings = {**options, "n_resamples": n_resamples, "alpha": alpha}
-    studies = _Studies(scenario, sizes, n_simulations, settings, rng)
+    studies = Trials(scenario, sizes, n_simulations, settings, rng)
     studies.run(workers, progress)
     rejected = reaches(studies.pvalues, alpha).mean(axis=1)
     true_similarity = float(similarity_of(*scenario.networks))
@@ -242,67 +241,3 @@ def _population_notes(scenario: Scenario, similarity: float) -> list[str]:
     if similarity == 1.0:
         notes.append("The populations have the same network, so every rejection is a false one.")
     return notes
-
-
-class _Studies:
-    """Simulated studies' results, by size and simulation; NaN where there is none."""
-
-    def __init__(
-        self, scenario: Scenario, sizes: Integers, count: int, settings: dict[str, Any], rng: Any
-    ) -> None:
-        self._scenario, self._sizes, self._settings = scenario, sizes.tolist(), settings
-        self._count, self._key = count, as_key(rng).tolist()
-        self.pvalues = np.full((len(sizes), count, len(STATISTICS)), np.nan)
-        self.similarities, self.widths = np.full((2, len(sizes), count), np.nan)
-        self._failures: dict[tuple[int, int], str] = {}
-        self._no_interval: dict[tuple[int, int], str] = {}
-
-    def run(self, workers: int | None, progress: bool) -> None:
-        """Run all studies, the sizes in turns so that progress is even."""
-
-        def task(start: int, stop: int, flag: Flags) -> None:
-            for index in range(start + 1, stop + 1):
-                if not flag[0]:
-                    self._run_one(index % len(self._sizes), index // len(self._sizes))
-
-        self._run_one(0, 0)  # Any compiling happens here, where Ctrl-C can reach it.
-        total = self.similarities.size - 1
-        run_chunks(
-            task, total, seconds_each=0.01, open_ended=True, workers=workers, progress=progress
-        )
-        for size, found in enumerate(self.similarities):
-            if np.isnan(found).all():
-                raise ValueError(
-                    f"No simulated study with {self._sizes[size][0]:,} rows could be analysed. "
-                    f"The first failed thus: {self._failures[size, 0]}"
-                )
-
-    def _run_one(self, size: int, simulation: int) -> None:
-        rng = np.random.default_rng([*self._key, *self._sizes[size], simulation])
-        x, y = (self._scenario.sample(group, n, rng) for group, n in enumerate(self._sizes[size]))
-        try:
-            result = compare(x, y, labels=("1", "2"), rng=rng, workers=1, **self._settings)
-        except ValueError as error:  # Such as an item that everybody in a small sample denies.
-            self._failures[size, simulation] = str(error)
-            return
-        self.pvalues[size, simulation] = [result.tests[name].pvalue for name in STATISTICS]
-        self.similarities[size, simulation] = result.similarity
-        if result.corrected:
-            self.widths[size, simulation] = result.corrected.high - result.corrected.low
-        else:
-            self._no_interval[size, simulation] = str(result.corrected_reason)
-
-    def notes(self) -> list[str]:
-        """Why some studies have no result, or no interval."""
-        notes = []
-        if self._failures:
-            notes.append(
-                f"{len(self._failures):,} studies could not be analysed, and count as not "
-                f"significant. The first failed thus: {self._failures[min(self._failures)]}"
-            )
-        if self._no_interval:
-            notes.append(
-                f"{len(self._no_interval):,} studies have no corrected sF. The first one's "
-                f"reason: {self._no_interval[min(self._no_interval)]}"
-            )
-        return notes

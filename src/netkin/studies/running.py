@@ -11,7 +11,7 @@ from netkin import grid
 from netkin._core.errors import import_extra
 from netkin._core.options import as_flag
 from netkin._core.text import printable
-from netkin.grid.manifest import new_file
+from netkin.grid.files import new_file
 from netkin.studies.registry import find
 
 _MOST_PRINTED_ROWS = 60

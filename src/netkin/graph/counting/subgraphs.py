@@ -8,7 +8,8 @@ import numpy as np
 
 from netkin._core.limits import check_limit
 from netkin._core.options import as_choice, as_count
-from netkin.graph.counting.census import count_in_parts, dyad_census, mean_degree, triad_census
+from netkin.graph.counting.census import dyad_census, triad_census
+from netkin.graph.counting.parts import count_in_parts, mean_degree
 from netkin.graph.counting.subgraph_classes import (
     adjacency_of,
     connected_classes,
@@ -102,9 +103,10 @@ def motif_classes(size: int = 3) -> Integers:
 
 
 def _as_size(size: object) -> int:
-    if as_count("size", size, 0) not in (3, 4):
+    nodes = as_count("size", size, 0)
+    if nodes not in (3, 4):
         raise ValueError(f"size must be 3 or 4, not {size}. For pairs of nodes, use dyad_census.")
-    return as_count("size", size, 3)
+    return nodes
 
 
 def _check_tetrads_fit(graph: Graph) -> None:

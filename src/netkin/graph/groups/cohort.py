@@ -9,6 +9,7 @@ import numpy as np
 from netkin._core.arrays import Names
 from netkin._core.limits import check_limit
 from netkin.graph.packed import Graph, as_graph
+from netkin.graph.thresholding.candidates import count_pairs
 from netkin.kernels._types import Floats, Integers
 
 MAX_SUBJECTS = 10_000
@@ -27,7 +28,7 @@ class Cohort:
     @property
     def n_pairs(self) -> int:
         """The number of possible edges."""
-        return self.graph.n_nodes * (self.graph.n_nodes - 1) // (1 if self.graph.directed else 2)
+        return count_pairs(self.graph.n_nodes, self.graph.directed)
 
     def as_matrix(self, values: Floats) -> Floats:
         """One value for each of `ends`, in a square matrix that is 0 elsewhere."""
@@ -46,7 +47,7 @@ def as_cohort(networks: Any, subjects: Iterable[Any] | None, directed: bool | No
         )
     m, n = graph.n_graphs, graph.n_nodes
     check_limit("There are {} subjects", m, MAX_SUBJECTS, "Use a sample of them.")
-    size = m * n * (n - 1) // (1 if graph.directed else 2)
+    size = m * count_pairs(n, graph.directed)
     check_limit("Subjects times pairs of nodes make {}", size, MAX_WEIGHTS, "Use fewer nodes.")
     names = [f"networks[{i}]" for i in range(m)] if subjects is None else list(map(str, subjects))
     if len(names) != m:

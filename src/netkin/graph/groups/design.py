@@ -12,7 +12,7 @@ from netkin._core.arrays import Names, is_frame
 from netkin._core.errors import listing
 from netkin._core.limits import check_limit
 from netkin._core.options import as_flag
-from netkin._core.text import printable
+from netkin._core.text import printable, wrap
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.networks.comparing.splitting import in_order
 
@@ -186,3 +186,10 @@ def _pairs(paired: Any, in_first: Flags, subjects: Names) -> Integers | None:
             "Leave those out, or correct their ids."
         )
     return np.array([side[np.argsort(people[side])] for side in (first, second)])
+
+
+def describe(design: Design, covariates: Names, n_resamples: int) -> str:
+    """The opening lines of a report on two groups."""
+    names = ", ".join(map(printable, covariates)) or "none"
+    lines = f"Groups: {design}", f"Covariates: {names}", f"Permutations: {n_resamples:,}"
+    return "\n".join(map(wrap, lines))

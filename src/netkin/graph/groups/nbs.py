@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from netkin._core.arrays import Names
-from netkin._core.frames import as_frame
+from netkin._core.frames import as_frame, node_labels
 from netkin._core.options import as_choice, as_count, as_key, as_number
 from netkin._core.pvalues import pvalue_text, resampled_pvalues
 from netkin._core.text import printable, table, wrap
 from netkin.graph.groups.cohort import Cohort, as_cohort
-from netkin.graph.groups.design import Design, as_design
+from netkin.graph.groups.design import Design, as_design, describe
 from netkin.graph.groups.linear_model import MAX_PERMUTATIONS, LinearModel, Outcomes
 from netkin.kernels._random import Key
 from netkin.kernels._types import Floats, Integers
@@ -100,7 +100,7 @@ class NetworkBasedStatistic:
         """A pandas frame with one row for each edge of each cluster."""
         counts = [len(cluster.edges) for cluster in self.clusters]
         a, b = np.vstack([np.empty((0, 2), int), *(each.edges for each in self.clusters)]).T
-        names = np.array(self.nodes) if self.nodes else np.arange(len(self.t))
+        names = node_labels(self.nodes, len(self.t))
         return as_frame(
             {
                 "cluster": np.repeat(np.arange(1, len(counts) + 1), counts),
@@ -140,13 +140,6 @@ class NetworkBasedStatistic:
     def __repr__(self) -> str:
         opening = describe(self.design, self.covariates, len(self.null_distribution))
         return "\n\n".join([opening, self.summary(), *map(wrap, self.notes)])
-
-
-def describe(design: Design, covariates: Names, n_resamples: int) -> str:
-    """The opening lines of a report on two groups."""
-    names = ", ".join(map(printable, covariates)) or "none"
-    lines = f"Groups: {design}", f"Covariates: {names}", f"Permutations: {n_resamples:,}"
-    return "\n".join(map(wrap, lines))
 
 
 def network_based_statistic(

@@ -13,10 +13,10 @@ from netkin._core.options import as_choice, as_count, as_flag, as_generator, as_
 from netkin._core.pvalues import PermutationTest, pvalue_text
 from netkin._core.text import printable, table, wrap
 from netkin.graph.groups.cohort import as_cohort
-from netkin.graph.groups.design import Design, as_design
+from netkin.graph.groups.design import Design, as_design, describe
 from netkin.graph.groups.linear_model import MAX_PERMUTATIONS, Effect, LinearModel, effects
 from netkin.graph.groups.mean_networks import similarity_test
-from netkin.graph.groups.nbs import ClusterRule, NetworkBasedStatistic, describe, find_clusters
+from netkin.graph.groups.nbs import ClusterRule, NetworkBasedStatistic, find_clusters
 from netkin.graph.groups.sweep import Sweep, as_densities, check_reach, curve_areas, measure_curves
 from netkin.kernels._types import Floats
 

@@ -19,6 +19,8 @@ from netkin.graph.groups.cohort import Cohort
 from netkin.graph.measures.named import Measure, as_measures
 from netkin.graph.measures.paths import unreachable_share
 from netkin.graph.packed import Graph
+from netkin.graph.sizes.normalization import RANDOM_NULLS
+from netkin.graph.thresholding.cutoffs import nearest_count
 from netkin.graph.thresholding.thresholds import threshold_graphs
 from netkin.kernels._random import Key
 from netkin.kernels._types import Floats
@@ -40,7 +42,7 @@ class Sweep:
     def __post_init__(self) -> None:
         as_flag("keep_weights", self.keep_weights)
         as_choice("negative", self.negative, ("drop", "absolute"))
-        as_choice("null", self.null, ("degree", "mutual", "shuffle"))
+        as_choice("null", self.null, RANDOM_NULLS)
         as_count("n_surrogates", self.n_surrogates, 0, MAX_SURROGATES)
 
     def strengths(self, weights: Floats) -> Floats:
@@ -82,10 +84,11 @@ def check_reach(cohort: Cohort, sweep: Sweep) -> None:
             "The networks are binary, so they have no strongest edges to keep. Pass "
             "densities=None (on the command line, --no-threshold) to take them as they are."
         )
-    if sweep.densities[0] * cohort.n_pairs < 0.5:
+    wanted = nearest_count(np.array(sweep.densities) * cohort.n_pairs)
+    if not wanted[0]:
         raise ValueError(f"The density {sweep.densities[0]:g} leaves no edge. Start higher.")
     counts = np.array([np.count_nonzero(sweep.strengths(row)) for row in cohort.weights])
-    if sweep.densities[-1] * cohort.n_pairs >= counts.min() + 0.5:
+    if wanted[-1] > counts.min():
         reach = np.floor(1e4 * counts.min() / cohort.n_pairs) / 1e4
         kind = "positive" if sweep.negative == "drop" else "non-zero"
         raise ValueError(

@@ -7,11 +7,12 @@ import numpy as np
 
 from netkin._core.frames import as_frame
 from netkin._core.options import as_choice, as_count, as_number
-from netkin._core.pvalues import resampled_pvalues
-from netkin._core.text import printable, table, wrap
+from netkin._core.pvalues import pvalue_text, resampled_pvalues
+from netkin._core.text import note, printable, table, wrap
 from netkin.graph.packed import Graph
 from netkin.graph.sizes.baseline_models import as_baseline, baseline_sampler
-from netkin.graph.sizes.draws import MAX_DRAWS, Gauge, Simulation, two_graphs
+from netkin.graph.sizes.draws import MAX_DRAWS, Gauge, Simulation
+from netkin.graph.sizes.inputs import two_graphs
 from netkin.graph.sizes.rewiring_curve import (
     FIT_MEASURES,
     CommonFit,
@@ -127,12 +128,13 @@ class BaselineTest:
     def notes(self) -> list[str]:
         """What a reader must know to interpret the numbers."""
         labels, found = [printable(label) for label in self.labels], []
-        if self.fits and not self.same_baseline:
+        if self.fits and self.fits_pvalue is not None and not self.same_baseline:
             found.append(
                 f"The graphs fit different baselines: the rewiring probability is "
                 f"{self.fits[0].p:.3g} for {labels[0]} and {self.fits[1].p:.3g} for {labels[1]} "
-                f"(p-value {self.fits_pvalue:.2g}). Their topologies differ, or the model is "
-                "wrong; either way, what size and density alone would produce is uncertain."
+                f"(p-value {pvalue_text(self.fits_pvalue)}). Their topologies differ, or the "
+                "model is wrong; either way, what size and density alone would produce is "
+                "uncertain."
             )
         for side, label in enumerate(labels):
             missed = [
@@ -155,9 +157,9 @@ class BaselineTest:
             numbers = (*test.observed, test.difference, test.expected_difference)
             span = "{:.3g} to {:.3g}".format(*test.interval)
             rows.append(
-                [printable(name), *map("{:.4g}".format, numbers), span, f"{test.pvalue:.2g}"]
+                [printable(name), *map("{:.4g}".format, numbers), span, pvalue_text(test.pvalue)]
             )
-        notes = [wrap(f"Note: {note}") for note in self.notes]
+        notes = map(note, self.notes)
         return "\n\n".join([table(rows), wrap(self.description), *notes])
 
     def to_frame(self) -> Any:
@@ -209,7 +211,7 @@ def baseline_test(
     labels
         The graphs' names in the report and in messages.
     weighted, directed, rng, workers, progress
-        As elsewhere.
+        As for `normalize`.
 
     Examples
     --------

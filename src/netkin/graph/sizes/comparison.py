@@ -6,10 +6,12 @@ from typing import Any
 
 from netkin._core.frames import as_frame
 from netkin._core.options import as_choice
-from netkin._core.text import printable, table, wrap
+from netkin._core.pvalues import pvalue_text
+from netkin._core.text import note, printable, table, wrap
 from netkin.graph.packed import Graph
 from netkin.graph.sizes.baseline import BaselineTest, run_baseline_test
-from netkin.graph.sizes.draws import Gauge, Simulation, two_graphs
+from netkin.graph.sizes.draws import Gauge, Simulation
+from netkin.graph.sizes.inputs import two_graphs
 from netkin.graph.sizes.normalization import RANDOM_NULLS
 from netkin.graph.sizes.remedies import Remedies
 from netkin.graph.weights import positive_range
@@ -130,7 +132,7 @@ class GraphComparison:
             numbers = f"{each.n_nodes:,}", f"{each.n_edges:,}", f"{each.degree:.4g}"
             sizes.append([printable(each.label), *numbers, f"{each.density:.3g}", kind])
         methods = f"Random graphs {_NULL_TITLES[self.null]}. {self.baseline.description}"
-        notes = [wrap(f"Note: {note}") for note in self.notes]
+        notes = map(note, self.notes)
         return "\n\n".join([table(sizes), *map(self._section, self.values), wrap(methods), *notes])
 
     def _section(self, name: str) -> str:
@@ -155,7 +157,7 @@ class GraphComparison:
             verdict += f", {amount} the raw one"
         elif share < 0:
             verdict += ", opposite to the raw one"
-        return f"{table(rows)}\n{wrap(f'{verdict}; p-value {test.pvalue:.2g}.')}"
+        return f"{table(rows)}\n{wrap(f'{verdict}; p-value {pvalue_text(test.pvalue)}.')}"
 
 
 def _or_none(number: float) -> float | None:

@@ -1,6 +1,6 @@
 """Measuring one graph, and random graphs that are made to match it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -13,7 +13,7 @@ from netkin.graph.chance.sampling import Sampler
 from netkin.graph.chance.smallworld import small_world
 from netkin.graph.chance.surrogates import edge_count_sampler
 from netkin.graph.measures.named import MEASURES, Measure, as_measures
-from netkin.graph.packed import Graph, as_graph
+from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
 from netkin.kernels.graph._models import UNIFORM
 
@@ -26,28 +26,6 @@ Values: TypeAlias = dict[str, Floats]  # By measure, with one number for each gr
 
 class TooSparseError(ValueError):
     """The small-world index has no value."""
-
-
-def one_graph(value: Any, name: str, directed: bool | None, weighted: bool) -> Graph:
-    """Check an argument that must be a single graph with edges."""
-    given = as_graph(value, name, directed)
-    if given.stack_shape:
-        raise ValueError(f"{name} must be one graph, but is a stack of the shape {given.shape}.")
-    if not given.n_edges:
-        raise ValueError(f"{name} has no edges. If it was thresholded, keep more of them.")
-    graph = given.with_rows(given.rows, given.directed)  # The user's own keeps its name.
-    graph.name = name
-    return graph if as_flag("weighted", weighted) else graph.binary()
-
-
-def two_graphs(
-    a: Any, b: Any, labels: Sequence[str], directed: bool | None, weighted: bool
-) -> tuple[Graph, Graph]:
-    """Check two single graphs, and name them by their labels."""
-    if isinstance(labels, str) or len(labels) != 2:
-        raise ValueError(f"labels must be two names, not {labels!r}.")
-    first, second = map(str, labels)
-    return one_graph(a, first, directed, weighted), one_graph(b, second, directed, weighted)
 
 
 def _marked(measure: Any) -> Any:

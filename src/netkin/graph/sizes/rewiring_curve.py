@@ -13,7 +13,8 @@ from netkin._core.text import wrap
 from netkin.graph.chance.surrogates import edge_count_sampler
 from netkin.graph.measures.triangles import clustering
 from netkin.graph.packed import Graph
-from netkin.graph.sizes.draws import MAX_DRAWS, SMALL_WORLD, Gauge, Simulation, Values, one_graph
+from netkin.graph.sizes.draws import MAX_DRAWS, SMALL_WORLD, Gauge, Simulation, Values
+from netkin.graph.sizes.inputs import one_graph
 from netkin.kernels._types import Floats
 
 FIT_MEASURES = (SMALL_WORLD, "clustering")
@@ -98,7 +99,7 @@ def fit_watts_strogatz(
     n_draws
         Graphs at each probability. By default from 200 for small graphs down to 8 for large ones.
     weighted, directed, rng, workers, progress
-        As elsewhere.
+        As for `normalize`.
 
     Examples
     --------

@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from netkin._core.frames import as_frame
 from netkin._core.options import as_choice, as_count, as_key
-from netkin._core.text import printable, table, wrap
+from netkin._core.text import note, printable, table
 from netkin.graph.chance.sampling import Sampler
 from netkin.graph.measures.named import as_measures
 from netkin.graph.packed import Graph
-from netkin.graph.sizes.draws import MAX_DRAWS, Gauge, Simulation, one_graph
+from netkin.graph.sizes.draws import MAX_DRAWS, Gauge, Simulation
+from netkin.graph.sizes.inputs import one_graph
 from netkin.graph.thresholding.cutoffs import as_levels, nearest_count
 from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
@@ -59,7 +60,7 @@ class Dependence:
                 f"{self.mean[name][k]:.4g} ({self._shown_sd(name, k):.2g})" for name in self.mean
             ]
             rows.append([f"{n:,}", f"{degree:.4g}", *cells])
-        return f"{table(rows)}\n\n{wrap(f'Note: {_BIAS[self.on]}')}"
+        return f"{table(rows)}\n\n{note(_BIAS[self.on])}"
 
     def _shown_sd(self, name: str, level: int) -> float:
         sd = float(self.sd[name][level])
@@ -110,7 +111,7 @@ def dependence(
     n_draws
         Samples at each level.
     weighted, directed, rng, workers, progress
-        As elsewhere.
+        As for `normalize`.
 
     Examples
     --------

@@ -17,6 +17,11 @@ from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._shortlist import shortlist
 
 
+def count_pairs(n_nodes: int, directed: bool) -> int:
+    """The number of possible edges."""
+    return n_nodes * (n_nodes - 1) // (1 if directed else 2)
+
+
 class Block(NamedTuple):
     """One row for each matrix, ordered by source and then target, and padded with zeros.
 
@@ -61,7 +66,7 @@ class Candidates:
     @property
     def n_pairs(self) -> int:
         """The number of possible edges."""
-        return self.n_nodes * (self.n_nodes - 1) // (1 if self.directed else 2)
+        return count_pairs(self.n_nodes, self.directed)
 
     def label(self, flat_index: int | np.intp) -> str:
         """Name one matrix as the user would index it."""
@@ -70,7 +75,7 @@ class Candidates:
 
 def dense_candidates(stack: Stack, directed: bool, absolute: bool) -> Candidates:
     """Only the entries that are needed: packing all would take longer than thresholding them."""
-    width = stack.p * (stack.p - 1) // (1 if directed else 2)
+    width = count_pairs(stack.p, directed)
     kept = threading.local()  # Fresh memory for every block would cost more than filling it.
 
     def read(start: int, stop: int, need: Need) -> Block:

@@ -11,8 +11,8 @@ from netkin.kernels.graph._thresholds import count_at_least
 
 _U = np.uint64  # An unsigned index spares each lookup a test for negative ones.
 _STRIPE = 8  # Columns read together: one cache line of each row.
-_SAMPLE = 256
-_LARGEST_CACHED = 300
+_SAMPLE = 256  # Entries from which a floor is guessed.
+_LARGEST_CACHED = 300  # Nodes. A larger matrix would leave the cache before it is used.
 _ROUNDING = 1e-6  # Of an entry, so whatever passes here is symmetric to `Graph` too.
 
 
@@ -49,7 +49,7 @@ def shortlist(
                 return -1
             if lengths[g] >= wanted or lowest == -np.inf:
                 break
-            lowest = -np.inf
+            lowest = -np.inf  # The guess was too high, so list everything.
         longest = max(longest, lengths[g])
     for g in range(len(matrices)):
         for k in range(lengths[g], longest):
@@ -77,7 +77,17 @@ def _guess_floor(matrix: Floats, absolute: bool, share: float, sample: Floats) -
         value = matrix[u, v + _U(v >= u)]
         sample[k] = abs(value) if absolute else value
     expected = share * len(sample)
-    needed = expected + 2.5 * math.sqrt(expected * (1 - share)) + 2
+    margin = 2.5 * math.sqrt(expected * (1 - share)) + 2  # In binomial standard deviations.
+    return _highest_reached(sample, expected + margin)
+
+
+@step
+def _highest_reached(sample: Floats, needed: float) -> float:
+    """The highest positive value that `needed` of the sample reach, or else minus infinity.
+
+    Each value between the bounds so far narrows them, as in a bisection. Few do, and counting
+    vectorises where sorting would not.
+    """
     low, high = 0.0, np.inf
     for value in sample:
         if min(value - low, high - value) > 0:
@@ -97,12 +107,17 @@ def _list_entries(
     columns: Floats,
     out: tuple[Floats, Nodes, Nodes],
 ) -> int:
+    """List the entries from `floor` up, each the mean of itself and its mirror image.
+
+    Returns their number, or -1. An arc is its own mirror image, so one test finds both faults.
+    """
     weights, sources, targets = out
     n, length, faults = len(matrix), 0, 0
     sign = -1.0 if absolute else 1.0
     for u in range(n):
         if not directed and u % _STRIPE == 0:
             _copy_columns(matrix, u, columns)
+        # Left of the diagonal, which only arcs need, and right of it.
         for first, last in ((0, u if directed else 0), (u + 1, n)):
             row = matrix[u, first:last]
             mirror = row if directed else columns[u % _STRIPE, first:last]

@@ -46,7 +46,7 @@ def select_edges(
     for k in range(cutoffs.size):
         total += counts[k // n_levels, k % n_levels]
         offsets[k + 1] = total
-    kept = np.empty(total, np.uint32), np.empty(total, np.uint32)
+    kept_sources, kept_targets = np.empty(total, np.uint32), np.empty(total, np.uint32)
     kept_weights = np.empty(total if weights.size else 0)
     chosen = np.empty(scores.shape[1] + 1, np.uint32)
     for k in range(cutoffs.size):
@@ -54,11 +54,11 @@ def select_edges(
         _choose(scores[g], cutoffs[g, level], counts[g, level], chosen)
         first = offsets[k]
         for j in range(counts[g, level]):
-            kept[0][_U(first + j)] = sources[_U(g), chosen[j]]
-            kept[1][_U(first + j)] = targets[_U(g), chosen[j]]
+            kept_sources[_U(first + j)] = sources[_U(g), chosen[j]]
+            kept_targets[_U(first + j)] = targets[_U(g), chosen[j]]
             if len(kept_weights):
                 kept_weights[_U(first + j)] = weights[_U(g), chosen[j]]
-    return offsets, kept[0], kept[1], kept_weights
+    return offsets, kept_sources, kept_targets, kept_weights
 
 
 @step
@@ -119,6 +119,7 @@ def component_growth(n: int, order: Integers, sources: Nodes, targets: Nodes) ->
 
 @step
 def _root(parent: Integers, node: int) -> int:
+    """The node that stands for a component. Halving the way there shortens later searches."""
     at = np.int64(node)
     while parent[at] != at:
         parent[at] = parent[parent[at]]
