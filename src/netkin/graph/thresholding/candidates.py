@@ -16,6 +16,11 @@ from netkin.kernels._types import Floats
 from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._shortlist import shortlist
 
+# Fresh memory costs more than filling it, so each thread reuses its room for a block. Between
+# calls it keeps only a small one, of 2 MB.
+_MOST_KEPT = 2**17
+_between_calls = threading.local()
+
 
 def count_pairs(n_nodes: int, directed: bool) -> int:
     """The number of possible edges."""
@@ -76,13 +81,14 @@ class Candidates:
 def dense_candidates(stack: Stack, directed: bool, absolute: bool) -> Candidates:
     """Only the entries that are needed: packing all would take longer than thresholding them."""
     width = count_pairs(stack.p, directed)
-    kept = threading.local()  # Fresh memory for every block would cost more than filling it.
+    for_this_call = threading.local()
 
     def read(start: int, stop: int, need: Need) -> Block:
-        count = stop - start
-        if not hasattr(kept, "room") or len(kept.room[0]) < count:
-            kept.room = [np.empty((count, width), kind) for kind in (float, np.uint32, np.uint32)]
-        room = [part[:count] for part in kept.room]
+        size = (stop - start) * width
+        kept = _between_calls if size <= _MOST_KEPT else for_this_call
+        if not hasattr(kept, "room") or len(kept.room[0]) < size:
+            kept.room = [np.empty(size, kind) for kind in (float, np.uint32, np.uint32)]
+        room = [part[:size].reshape(-1, width) for part in kept.room]
         used = shortlist(stack.chunk(start, stop), directed, absolute, *need, *room)
         if used < 0:
             raise IrregularError
