@@ -3,6 +3,7 @@
 import numpy as np
 
 import netkin
+
 from .inputs import survey_groups
 
 

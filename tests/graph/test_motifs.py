@@ -7,7 +7,7 @@ from scipy import sparse
 
 from graph_reference import load_graph, load_values, needs_reference
 from netkin import graph
-from netkin.graph.counting import subgraphs
+from netkin.graph.counting import parts, subgraphs
 from netkin.graph.counting.census import TRIAD_NAMES
 from netkin.graph.counting.subgraphs import motif_classes
 
