@@ -139,6 +139,8 @@ def compare_groups(
         run = _Run(study, n_resamples, workers, executor, show)
         resampler = study.resampler(list(range(k)), generator)
         omnibus, omnibus_null = run.omnibus(resampler)
+        method = study.method(resampler)
+        del resampler  # It holds several copies of all rows.
         enough = ENOUGH_EXTREMES if early_stop else n_resamples + 1
         tested = run.pairs(pairs, (study.resampler([i, j], generator) for i, j in pairs), enough)
 
@@ -152,7 +154,7 @@ def compare_groups(
         alpha=alpha,
         grouping=grouping,
         intervals=intervals,
-        method=study.method(resampler),
+        method=method,
     )
     runs: list[Null | GroupPair] = [omnibus_null, *result.pairs]
     if n_failed := sum(each.n_failed for each in runs):
