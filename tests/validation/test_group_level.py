@@ -52,8 +52,11 @@ def check(name, outcomes, false_rejections):
 def test_many_groups(draw):
     rng, outcomes = np.random.default_rng(0), []
     options = {"paired": draw is paired, "n_resamples": 239, "rng": rng, "workers": 1}
+    # One edge of 28 is a chi-square's noncentrality of about 20 on 84 degrees of freedom at
+    # SIZES, which has under even odds. Three times the rows make it plain.
+    sizes = [3 * n for n in SIZES] if draw is last_differs else SIZES
     for _ in range(DATA_SETS):
-        result = netkin.compare_groups(dict(enumerate(draw(rng, SIZES))), **options)
+        result = netkin.compare_groups(dict(enumerate(draw(rng, sizes))), **options)
         is_null = np.array([draw is not last_differs or "3" not in p.labels for p in result.pairs])
         raw = np.array([pair.raw_pvalues["similarity"] for pair in result.pairs])
         outcome = {"omnibus": result.omnibus.pvalue <= 0.05, "one pair": raw[0] <= 0.05}
