@@ -82,7 +82,7 @@ def test_labels(read):
     assert list(read(CLEAN.replace("x", "1.0").replace("y", "2"), groups=["1", "2"])) == ["1", "2"]
     assert list(read(CLEAN.replace("y", "NA"), groups=["x", "NA"])) == ["x", "NA"]
     assert list(read(CLEAN.replace("y", "X"), groups=["X", "x"])) == ["X", "x"]
-    with pytest.warns(netkin.NetkinWarning, match="1 rows have no value in 'group'"):
+    with pytest.warns(netkin.NetkinWarning, match="no value in 'group' were left out: 1"):
         assert_clean(read(CLEAN + ",1,1\n"))
 
 

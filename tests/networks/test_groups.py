@@ -153,7 +153,7 @@ def test_every_form_of_input_and_any_workers_agree(result):
 
 def test_codes_with_gaps_are_labels_in_numeric_order():
     table = TABLE.assign(land=TABLE.land.map({"a": 10, "b": 9, "c": 1}))
-    with pytest.warns(netkin.NetkinWarning, match="750 rows have no group"):
+    with pytest.warns(netkin.NetkinWarning, match="no group were left out: 750"):
         result = netkin.compare_groups(table, "land", n_resamples=59)
     assert result.labels == ("1", "9", "10")
     assert result.pair(10, 1.0).labels == ("1", "10")

@@ -36,7 +36,7 @@ def choose_groups(labels: Any, by: str, typed: Sequence[str] | None) -> list[str
         raise ValueError(f"--groups must name different groups, not {listing(chosen)}.")
     unlabelled = int((~labels.isin(present)).sum())
     if unlabelled:
-        warn(f"{unlabelled:,} rows have no value in {by!r} and were left out.")
+        warn(f"Rows that have no value in {by!r} were left out: {unlabelled:,}.")
     return chosen
 
 

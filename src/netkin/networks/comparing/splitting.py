@@ -54,7 +54,7 @@ def split_table(
     table, codes, names = _take_labels(table, by, "by")
     labels = _choose(in_order(names), chosen, "by")
     if unlabelled := int((codes < 0).sum()):
-        warn(f"{unlabelled:,} rows have no group and were left out.")
+        warn(f"Rows that have no group were left out: {unlabelled:,}.")
     rows = {label: np.flatnonzero(codes == names.index(label)) for label in labels}
     if grouping is not None and not hasattr(grouping, "items"):
         table, codes, names = _take_labels(table, grouping, "grouping")
