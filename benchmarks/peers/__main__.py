@@ -65,7 +65,7 @@ def machine():
 
 def record(area, lines):
     start, end = f"<!-- {area} -->", f"<!-- /{area} -->"
-    table = "\n".join([start, *lines, "", machine(), end])
+    table = "\n".join([start, *lines, end])
     page = PAGE.read_text(encoding="utf-8")
     PAGE.write_text(re.sub(f"{start}.*{end}", lambda _: table, page, flags=re.S), encoding="utf-8")
 
@@ -85,6 +85,7 @@ def main():
                 print(lines[-1], flush=True)
         if not options.print_only:
             record(area, lines)
+            record("machine", [machine()])
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Without an explicit `fastmath` a function inherits its first caller's, and a user's
 # `fastmath=True` would then delete our NaN checks, in the disk cache too.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": False}
+# Only compiled code calls a step, so a wrapper for C would be compiled for nothing.
+_STEP_OPTIONS = _OPTIONS | {"no_cfunc_wrapper": True}
 
 
 _FILES = sorted(Path(__file__).parent.rglob("_*.py"))
@@ -81,23 +83,23 @@ def step(function: Function) -> Function:
 
     Steps allocate nothing, so they can skip the atomic reference counts of their arrays.
     """
-    return register_jitable(_nrt=False, **_OPTIONS)(function)
+    return register_jitable(_nrt=False, **_STEP_OPTIONS)(function)
 
 
 def inlined(function: Function) -> Function:
     """Like `step`, for a piece of an inner loop: a call would copy seven words for each array."""
-    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
+    return register_jitable(_nrt=False, forceinline=True, **_STEP_OPTIONS)(function)
 
 
 def reduction(function: Function) -> Function:
     """Like `step`, for a sum whose terms may be reordered so that it vectorises."""
-    options = _OPTIONS | {"fastmath": {"reassoc", "contract"}}  # These keep NaN and infinity.
+    options = _STEP_OPTIONS | {"fastmath": {"reassoc", "contract"}}  # These keep NaN and infinity.
     return register_jitable(_nrt=False, **options)(function)
 
 
 def allocator(function: Function) -> Function:
     """Like `step`, for a function that allocates arrays."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(**_STEP_OPTIONS)(function)
 
 
 def is_compiled(entry_point: Callable[..., Any]) -> bool:
