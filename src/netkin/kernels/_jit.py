@@ -13,13 +13,15 @@ import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
 
+from netkin.kernels._linking import StepCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without an explicit `fastmath` a function inherits its first caller's, and a user's
 # `fastmath=True` would then delete our NaN checks, in the disk cache too.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": False}
 # Only compiled code calls a step, so a wrapper for C would be compiled for nothing.
-_STEP_OPTIONS = _OPTIONS | {"no_cfunc_wrapper": True}
+_STEP_OPTIONS = _OPTIONS | {"no_cfunc_wrapper": True, "pipeline_class": StepCompiler}
 
 
 _FILES = sorted(Path(__file__).parent.rglob("_*.py"))
