@@ -30,6 +30,11 @@ AREAS = (
     "simulation",
     "untuned",
     "reading",
+    "network_files",
+    "remaining",
+    "embedding",
+    "plots",
+    "commands",
 )
 HEADER = (
     "| Work | Peer | Peer's time | netkin's | Ratio | Target | Two threads |\n"

@@ -1,5 +1,6 @@
 """Timing, and the comparison of results."""
 
+import functools
 import json
 import os
 import shutil
@@ -48,10 +49,15 @@ def check_agreement(work, ours, theirs, tolerance):
         raise SystemExit(f"{work}: results differ from the peer's by {difference:.2g}")
 
 
+@functools.cache
+def has_r(package):
+    probe = ["Rscript", "-e", f"library({package}); library(jsonlite)"]
+    return shutil.which("Rscript") and not subprocess.run(probe, capture_output=True).returncode
+
+
 def run_r(script, package, job):
     """Run an R script of this folder on one thread; None without R or the package."""
-    probe = ["Rscript", "-e", f"library({package}); library(jsonlite)"]
-    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+    if not has_r(package):
         return None
     with tempfile.TemporaryDirectory() as folder:
         given, answer = Path(folder, "job.json"), Path(folder, "answer.json")
@@ -62,3 +68,10 @@ def run_r(script, package, job):
             check=True,
         )
         return json.loads(answer.read_text())
+
+
+def timed_row(work, peer, ours, theirs, *, tolerance=1e-9, summary=np.asarray, budget=0.1):
+    """Both calls' results must agree in their `summary`, unless `tolerance` is None."""
+    if tolerance is not None:
+        check_agreement(work, summary(ours()), summary(theirs()), tolerance)
+    return Row(work, peer, 1, *best_seconds(ours, theirs, budget=budget))
