@@ -78,3 +78,15 @@ def partial_out(corr, p):
 
 def with_gaps(rows, share, rng):
     return np.where(np.random.default_rng(rng).random(rows.shape) < share, np.nan, rows)
+
+
+def as_subsets(is_member):
+    """From flags along the last axis to words of 32 bits."""
+    padding = [(0, 0)] * (is_member.ndim - 1) + [(0, -is_member.shape[-1] % 32)]
+    return np.packbits(np.pad(is_member, padding), -1, "little").view(np.uint32)
+
+
+def listed(splits):
+    """Each replicate's row numbers: the first group's, then the second's, and so on."""
+    is_member = np.unpackbits(splits.view(np.uint8), -1, bitorder="little")
+    return np.array([np.nonzero(each)[1] for each in is_member.swapaxes(0, 1)])

@@ -1,10 +1,16 @@
 import numpy as np
 import pytest
+from naive_correlations import listed
 from numpy.testing import assert_array_equal
-from scipy.stats import chisquare
+from scipy.stats import chisquare, hypergeom
 
 from netkin.kernels._random import next_uniform
-from netkin.kernels.resampling._splits import draw_splits, draw_with_replacement, draw_within_strata
+from netkin.kernels.resampling._splits import (
+    draw_splits,
+    draw_with_replacement,
+    draw_within_strata,
+    new_splits,
+)
 
 KEY = np.random.default_rng(0).integers(2**64, size=4, dtype=np.uint64)
 
@@ -24,6 +30,17 @@ def test_every_split_is_equally_likely(n_first, paired, possible):
     assert chisquare(counts).pvalue > 0.001
     successive = which[0::2] * possible + which[1::2]
     assert chisquare(np.bincount(successive.ravel(), minlength=possible**2)).pvalue > 0.001
+
+
+@pytest.mark.parametrize(("n_first", "n"), [(1, 64), (3, 1000), (40, 97), (33, 33), (0, 5)])
+def test_splits_of_several_words_treat_all_rows_and_pairs_alike(n_first, n):
+    splits = draw(0, 20_000, n_first, n)
+    assert (np.sort(splits, axis=1) == np.arange(n)).all()
+    chosen = splits[:, :n_first].astype(int)
+    if 0 < n_first < n:
+        assert chisquare(np.bincount(chosen.ravel(), minlength=n)).pvalue > 0.001
+        in_first_word = (chosen < 32).sum(axis=1)
+        assert in_first_word.var() == pytest.approx(hypergeom.var(n, 32, n_first), rel=0.08)
 
 
 def test_a_split_depends_on_its_number_alone():
@@ -49,8 +66,9 @@ def test_the_generator_matches_whole_number_arithmetic():
 def test_every_split_within_strata_is_equally_likely():
     groups, strata = np.array([0, 0, 1, 1, 2, 2, 2], np.uint32), np.array([0, 1, 0, 1, 0, 1, 1])
     members = np.argsort(strata, kind="stable").astype(np.uint32)
-    splits = np.empty((50_000, 7), np.uint32)
-    draw_within_strata(KEY, 0, groups, members, np.array([0, 3, 7]), np.array([0, 2, 4, 7]), splits)
+    subsets = new_splits(3, 50_000, 7)
+    draw_within_strata(KEY, np.arange(50_000), groups, members, np.array([0, 3, 7]), subsets)
+    splits = listed(subsets)
     assert (np.sort(splits, axis=1) == np.arange(7)).all()
     assert (np.sort(2 * groups + strata[splits], axis=1) == 2 * groups + strata).all()
     counts = np.unique(splits, axis=0, return_counts=True)[1]

@@ -3,12 +3,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from naive_correlations import listed
 from numpy.testing import assert_allclose, assert_array_equal
 
 import naive
 import netkin
 from benchmarks.suites.inputs import survey_groups
-from netkin.networks.nulls import resampling
+from netkin.networks.nulls import splits
 
 X, Y = survey_groups(7, (260, 150), 0)
 
@@ -20,13 +21,13 @@ def nulls(result):
 @pytest.fixture
 def drawn(monkeypatch):
     """The splits that `compare` draws, by number; its pool has the smaller group first."""
-    found, draw = {}, resampling.draw_splits
+    found, draw = {}, splits.draw_two_groups
 
-    def spy(key, first, n_first, paired, splits):
-        draw(key, first, n_first, paired, splits)
-        found.update(enumerate(splits, first))
+    def spy(key, numbers, n_first, n, paired, groups):
+        draw(key, numbers, n_first, n, paired, groups)
+        found.update(zip(numbers.tolist(), listed(groups), strict=True))
 
-    monkeypatch.setattr(resampling, "draw_splits", spy)
+    monkeypatch.setattr(splits, "draw_two_groups", spy)
     return found
 
 

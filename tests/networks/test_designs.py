@@ -30,7 +30,7 @@ def resampler(tables, design=None, **options):
 
 
 def draw(source, start, stop):
-    return source.draw(start, stop, np.zeros(1, bool))
+    return source.draw(np.arange(start, stop), np.zeros(1, bool))
 
 
 def resampled_rows(tables, count, design=None, **options):

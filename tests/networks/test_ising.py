@@ -153,7 +153,9 @@ def test_tilted_splits_have_the_exact_probabilities():
     group_at, blocks = np.array([0, 0, 1, 1, 2, 2]), np.array([0, 1, 0, 1, 0, 0])
     splits, start = np.empty((20_000, 6), np.uint32), np.arange(6, dtype=np.uint32)
     places, ends = np.argsort(blocks, kind="stable"), np.array([4, 6])
-    draw_tilted_splits(as_key(0), 0, odds, group_at, places, ends, start, 30, splits)
+    draw_tilted_splits(
+        as_key(0), np.arange(len(splits)), odds, group_at, places, ends, start, 30, splits
+    )
     allowed = [s for s in itertools.permutations(range(6)) if (blocks[list(s)] == blocks).all()]
     found, counts = np.unique(splits, axis=0, return_counts=True)
     np.testing.assert_array_equal(found, allowed)
@@ -161,15 +163,15 @@ def test_tilted_splits_have_the_exact_probabilities():
     assert chisquare(counts, expected * len(splits) / expected.sum()).pvalue > 0.001
 
 
-@pytest.mark.parametrize("blocks", [None, np.arange(6000) % 2000, np.arange(6000) % 7])
+@pytest.mark.parametrize("blocks", [np.arange(6000) % count for count in (1, 2000, 7)])
 def test_splits_keep_each_groups_thresholds(blocks):
     shifts = np.array([-0.6, 0.0, 0.6])
     groups = np.array([answers(2000, 6, seed, shift) for seed, shift in enumerate(shifts)])
     pooled = np.concatenate(groups).astype(np.uint8)
     null = ThresholdSplits(pooled, np.arange(4) * 2000, blocks, as_key(0))
     np.testing.assert_allclose(null.thresholds.mean(axis=1), shifts, atol=0.08)
-    splits = null.draw(0, 20)
-    np.testing.assert_array_equal(null.draw(7, 2), splits[7:9])
+    splits = null.draw(np.arange(20))
+    np.testing.assert_array_equal(null.draw(np.array([7, 8])), splits[7:9])
     assert (np.sort(splits) == np.arange(6000)).all()
     assert blocks is None or (blocks[splits] == blocks).all()
     assert (splits[:, :2000] >= 2000).mean() > 0.3

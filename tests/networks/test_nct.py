@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from naive_correlations import as_subsets
 from numpy.testing import assert_allclose
 
 import naive
 import netkin
 from netkin._core.pvalues import resampled_pvalues
-from netkin.networks.nulls import resampling
+from netkin.networks.nulls import splits
 
 SURVEY = Path(os.environ.get("NETKIN_REFERENCE", "missing"), "survey")
 pytestmark = pytest.mark.skipif(
@@ -37,7 +38,7 @@ def nct_case(name):
 
 @pytest.mark.parametrize("name", ["ess9_DE_BE", "ess9_DE_IT", "bfi_gender", "sai_paired"])
 def test_nct_edges_nodes_and_pvalues(name):
-    from scipy.stats import binom
+    from scipy.stats import hypergeom
 
     values, groups = nct_case(name)
     options = {"paired": "paired" in name, "standardize": False, "n_resamples": 3999, "rng": 0}
@@ -50,13 +51,21 @@ def test_nct_edges_nodes_and_pvalues(name):
         found = resampled_pvalues(values[key], np.array(values[f"{key}_perm"]), "greater")
         assert found == pytest.approx(values[f"{key}_p"])
 
-    # NCT drew other permutations, so each of its counts is a binomial draw at our p-value.
+    # NCT drew other permutations, so its counts and ours must pass Fisher's exact test.
     whole = [result.tests[key].pvalue for key in ("max_difference", "strength")]
     ours = np.concatenate([whole, result.edges.raw_pvalue, result.nodes.raw_pvalue])
     parts = np.array(values["E_p"])[upper], np.ravel(values["centrality_p"], order="F")
     counts = np.rint(np.concatenate([[values["M_p"], values["S_p"]], *parts]) * 201 - 1)
-    tails = np.minimum(binom.cdf(counts, 200, ours), binom.sf(counts - 1, 200, ours))
+    law = hypergeom(3999 + 200, np.rint(ours * 4000 - 1) + counts, 200)
+    tails = np.minimum(law.cdf(counts), law.sf(counts - 1))
     assert tails.min() > 0.01 / (2 * len(tails))
+
+
+def replay(monkeypatch, in_first):
+    def draw(key, numbers, n_first, n, paired, groups):
+        groups[:] = as_subsets(np.array([in_first[numbers], ~in_first[numbers]]))
+
+    monkeypatch.setattr(splits, "draw_two_groups", draw)
 
 
 @pytest.mark.parametrize("name", ["ess9_DE_BE", "ess9_DE_IT", "bfi_gender"])
@@ -64,18 +73,9 @@ def test_nct_statistics_and_replayed_permutations(name, monkeypatch):
     values, (x, y) = nct_case(name)
     (n_x, n_y), drawn = values["n"], values["first_permutations"]
 
-    def replay(key, first, n_first, paired, splits):
-        for k, split in enumerate(splits):
-            to_x = np.array(drawn[first + k])
-            both = [to_x, np.setdiff1d(np.arange(n_x + n_y), to_x)]
-            # netkin pools the smaller group first.
-            split[:] = (
-                np.concatenate(both)
-                if n_x <= n_y
-                else (np.concatenate(both[::-1]) + n_y) % (n_x + n_y)
-            )
-
-    monkeypatch.setattr(resampling, "draw_splits", replay)
+    to_x = np.array([np.isin(np.arange(n_x + n_y), each) for each in drawn])
+    # netkin pools the smaller group first.
+    replay(monkeypatch, to_x if n_x <= n_y else ~np.roll(to_x, n_y, axis=1))
     result = netkin.compare(x, y, standardize=False, n_resamples=len(drawn))
     assert [network.n for network in result.networks] == values["n"]
     assert result.edge_correlation == pytest.approx(values["scor"], abs=1e-4)
@@ -101,13 +101,7 @@ def test_nct_statistics_and_replayed_permutations(name, monkeypatch):
 def test_nct_paired_permutations_replayed(monkeypatch):
     values, groups = nct_case("sai_paired")
     swaps = np.array(values["first_permutations"])
-    people = np.arange(swaps.shape[1])
-
-    def replay(key, first, n_first, paired, splits):
-        swapped = swaps[first : first + len(splits)]
-        splits[:] = np.hstack([people + n_first * swapped, people + n_first * (1 - swapped)])
-
-    monkeypatch.setattr(resampling, "draw_splits", replay)
+    replay(monkeypatch, np.hstack([swaps == 0, swaps == 1]))
     result = netkin.compare(*groups, paired=True, standardize=False, n_resamples=len(swaps))
     assert result.edge_correlation == pytest.approx(values["scor"], abs=1e-4)
     for test, key, atol in zip(

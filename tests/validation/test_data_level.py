@@ -116,7 +116,7 @@ def rejection_rates(name, data_sets, null="auto", change=0.0):
         )
         resampler, flag = Resampler(groups, estimator, as_key(rng)), np.zeros(1, bool)
         # From several blocks, so that they use several imputations, as a full run does.
-        draws = [resampler.draw(BLOCK * k, BLOCK * k + 13, flag) for k in (0, 3, 7)]
+        draws = [resampler.draw(BLOCK * k + np.arange(13), flag) for k in (0, 3, 7)]
         values = statistics(*np.concatenate([each.weights for each in draws], axis=1), False)
         values[:, np.concatenate([each.failed for each in draws])] = np.nan
         rejected += extremes(observed[:, 0], Null(values)).sum(axis=1) <= 1

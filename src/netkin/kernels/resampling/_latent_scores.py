@@ -10,17 +10,20 @@ from netkin.kernels._random import Key, new_stream, next_below
 from netkin.kernels._simd import (
     LANES32,
     VECTOR_BYTES,
+    WIDE,
+    lane_sum,
     load,
+    load_wide,
     maximum,
     minimum,
-    splat,
     sqrt,
     store,
     where,
 )
-from netkin.kernels._types import Vector, Vectors
+from netkin.kernels._types import Floats, Vector, Vectors
 
-_VECTORS_AT_A_TIME = 8
+ROWS_PER_DRAW = WIDE * LANES32  # A draw is a long chain of steps, so several run side by side.
+_DRAWS_AT_A_TIME = 4  # Their rows stay in the first-level cache while each column is drawn.
 _FARTHEST_LEVEL = 2.5  # Shapes are not extrapolated beyond this.
 N_SHAPE_SUMS = 4
 
@@ -35,55 +38,85 @@ def sweep_scores(
     shapes: Vectors,
     variates: Vectors,
     key: Key,
-    sums: Vectors,
+    sums: Floats,
+    products: Floats,
     widening: Vectors,
 ) -> None:
     """One Gibbs sweep: draw each score given its row's others, from `lows` to `highs`.
 
-    The arrays are float32, by column, then row, in whole vectors. A row's covariance is the
+    The arrays are float32, by column, then row, in whole wide vectors. A row's covariance is the
     inverse of `precision` times its entry of `spreads` squared, but for each column's two
     `shapes`. With u the standardised prediction of a score, its mean moves by the first times
-    u^2 - 1, and its log variance by the second times u. `sums`, `(columns, N_SHAPE_SUMS, lanes)`,
-    gains the numerator and denominator of each shape's next estimate, and `widening` each
-    row's mean factor on its variances.
+    u^2 - 1, and its log variance by the second times u. `sums`, `(columns, N_SHAPE_SUMS)`,
+    gains the numerator and denominator of each shape's next estimate, `products` the new scores'
+    cross-products, and `widening` each row's mean factor on its variances.
 
     Each draw is a slice-sampling step, which needs no normal quantiles. `variates` holds a stock
     of uniform and of exponential numbers.
     """
-    p, n_vectors = len(scores), scores.shape[1] // LANES32
-    state, stock = new_stream(key, 0), variates.shape[1] - LANES32
-    for first in range(0, n_vectors, _VECTORS_AT_A_TIME):
+    p, n_draws = len(scores), scores.shape[1] // ROWS_PER_DRAW
+    state, stock = new_stream(key, 0), variates.shape[1] - ROWS_PER_DRAW
+    zero = load_wide(spreads, 0) * 0.0
+    for first in range(0, n_draws, _DRAWS_AT_A_TIME):
+        last = min(first + _DRAWS_AT_A_TIME, n_draws)
         for j in range(p):
             variance, bend, slope = 1.0 / precision[j, j], shapes[j, 0], shapes[j, 1]
             per_level = 1.0 / math.sqrt(max(1.0 - variance, 1e-6))
             typical, deviation = math.exp(-0.25 * slope * slope), math.sqrt(variance)
-            for v in range(first, min(first + _VECTORS_AT_A_TIME, n_vectors)):
-                pull = splat(scores, 0.0)
+            bent = curves = sloped = squares = zero
+            for v in range(first, last):
+                # The score's distribution, given its row's others.
+                at, pull = j * n_draws + v, zero
                 for other in range(p):
-                    pull = pull + load(scores[other], v) * precision[j, other]
-                score, own_spread = load(scores[j], v), load(spreads, v)
+                    pull = pull + load_wide(scores, other * n_draws + v) * precision[j, other]
+                score, own_spread = load_wide(scores, at), load_wide(spreads, v)
                 predicted = score - pull * variance
                 level = maximum(minimum(predicted * per_level, _FARTHEST_LEVEL), -_FARTHEST_LEVEL)
                 curve = level * level - 1.0
                 mean = predicted + curve * bend
                 factor = _small_exp(level * (0.5 * slope)) * typical
                 spread = own_spread * factor * deviation
-                store(widening, v, load(widening, v) + factor * factor * (1.0 / p))
+                store(widening, v, load_wide(widening, v) + factor * factor * (1.0 / p))
 
+                # A uniform point where the density is above a random share of the old score's.
                 one, state = next_below(state, stock)
                 two, state = next_below(state, stock)
-                uniform, exponential = load(variates[0, one:], 0), load(variates[1, two:], 0)
-                reach = sqrt((score - mean) * (score - mean) + exponential * spread * spread * 2.0)
-                low, high = load(lows[j], v), load(highs[j], v)
+                uniform, drop = load_wide(variates[0, one:], 0), load_wide(variates[1, two:], 0)
+                reach = sqrt((score - mean) * (score - mean) + drop * spread * spread * 2.0)
+                low, high = load_wide(lows, at), load_wide(highs, at)
                 start, end = maximum(mean - reach, low), minimum(mean + reach, high)
                 score = maximum(minimum(start + uniform * (end - start), high), low)
-                store(scores[j], v, score)
+                store(scores, at, score)
 
                 weight = 1.0 / (own_spread * own_spread)
                 square = weight * (score - mean) * (score - mean)
-                terms = weight * curve * (score - predicted), weight * curve * curve
-                for at, term in enumerate((*terms, square * level, square)):
-                    store(sums, j * N_SHAPE_SUMS + at, load(sums, j * N_SHAPE_SUMS + at) + term)
+                bent = bent + weight * curve * (score - predicted)
+                curves = curves + weight * curve * curve
+                sloped, squares = sloped + square * level, squares + square
+            for at, total in enumerate((bent, curves, sloped, squares)):
+                sums[j, at] += lane_sum(total)
+            for other in range(j + 1):  # These columns have been drawn by now.
+                total = zero
+                for v in range(first, last):
+                    total = total + load_wide(scores[j], v) * load_wide(scores[other], v)
+                products[j, other] = products[other, j] = products[j, other] + lane_sum(total)
+
+
+@kernel
+def row_distances(scores: Vectors, precision: Vectors) -> Vectors:
+    """Each row's squared Mahalanobis distance, for the arrays of `sweep_scores`."""
+    p, n_draws = len(scores), scores.shape[1] // ROWS_PER_DRAW
+    distances = np.zeros(scores.shape[1], np.float32)
+    for v in range(n_draws):
+        total = load_wide(distances, v)
+        for j in range(p):
+            score = load_wide(scores, j * n_draws + v)
+            pull = score * (0.5 * precision[j, j])
+            for other in range(j):
+                pull = pull + load_wide(scores, other * n_draws + v) * precision[j, other]
+            total = total + pull * score
+        store(distances, v, total * 2.0)
+    return distances
 
 
 @inlined

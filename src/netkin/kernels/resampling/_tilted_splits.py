@@ -1,7 +1,8 @@
 """Splits of pooled rows in which each row leans towards some groups.
 
 A split's probability is proportional to exp(sum of each row's `leaning` to its group), among the
-splits that keep each group's size within each block.
+splits that keep each group's size within each block. Here a split lists all row numbers: the
+first group's, then the second's, and so on.
 """
 
 import numpy as np
@@ -15,7 +16,7 @@ from netkin.kernels._types import Floats, Integers
 @kernel
 def draw_tilted_splits(
     key: Key,
-    first: int,
+    numbers: Integers,
     odds: Floats,
     group_at: Integers,
     places: Integers,
@@ -24,14 +25,14 @@ def draw_tilted_splits(
     sweeps: int,
     splits: NDArray[np.uint32],
 ) -> None:
-    """Fill `splits` with replicates from `first` on, each by random swaps from `start`.
+    """Fill `splits` with the replicates `numbers`, each by random swaps from `start`.
 
     `odds` is exp(leaning), `(rows, groups)`. `group_at` is the group of each place in a split, and
     `places` lists the places block by block. Swaps are accepted by Barker's rule. Each picks its
     places afresh, which makes the chain reversible.
     """
     for k in range(len(splits)):
-        split, state, begin = splits[k], new_stream(key, first + k), 0
+        split, state, begin = splits[k], new_stream(key, numbers[k]), 0
         for place in range(len(start)):
             split[place] = start[place]
         for end in block_ends:

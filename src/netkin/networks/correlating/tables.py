@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from netkin.kernels._buffers import vectors_in
 from netkin.kernels._products import COLUMN_MULTIPLE
@@ -16,9 +15,8 @@ from netkin.kernels.correlations._rank_correlations import (
     rank_correlations,
 )
 from netkin.kernels.correlations._row_correlations import row_correlations
+from netkin.kernels.resampling._splits import Rows as Rows
 from netkin.networks.correlating.scores import level_codes
-
-Rows = NDArray[np.uint32]  # One choice of row numbers per replicate.
 
 
 class Gaps(NamedTuple):

@@ -5,12 +5,15 @@ the odds of a row's group: they are proportional to exp(t . row). Drawing groups
 is the conditional permutation test of Berrett, Wang, Barber and Samworth (2020).
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
 from netkin._core.errors import ConvergenceWarning, warn
 from netkin.kernels._random import Key
 from netkin.kernels._types import Floats, Integers
+from netkin.kernels.resampling._splits import Rows
 from netkin.kernels.resampling._tilted_splits import draw_tilted_splits
 
 _SWEEPS = 12
@@ -28,11 +31,10 @@ class ThresholdSplits:
     """
 
     def __init__(
-        self, answers: NDArray[np.uint8], bounds: Integers, blocks: Integers | None, key: Key
+        self, answers: NDArray[np.uint8], bounds: Integers, blocks: Integers, key: Key
     ) -> None:
         n = len(answers)
-        blocks = np.zeros(n, np.int64) if blocks is None else np.asarray(blocks)
-        self._key = key
+        self._key, self._bounds = key, bounds
         self._groups = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
         self._places = np.argsort(blocks, kind="stable")
         self._block_ends = np.cumsum(np.unique(blocks, return_counts=True)[1])
@@ -44,14 +46,18 @@ class ThresholdSplits:
         # All chains start one chain's length from the observed split. That makes it exchangeable
         # with the replicates however slowly they mix (Besag and Clifford, 1989).
         self._start = np.arange(n, dtype=np.uint32)
-        self._start = self.draw(-1, 1)[0]
+        self._start = self.draw(np.array([-1]))[0]
         self.seconds_each = 6e-9 * _SWEEPS * n
 
-    def draw(self, first: int, count: int) -> NDArray[np.uint32]:
-        """Replicates `first` to `first + count`, one a row."""
-        splits = np.empty((count, len(self._start)), np.uint32)
+    def rows(self, numbers: Integers) -> Iterator[Rows]:
+        """Each group's rows in the replicates `numbers`."""
+        return (each.copy() for each in np.split(self.draw(numbers), self._bounds[1:-1], axis=1))
+
+    def draw(self, numbers: Integers) -> Rows:
+        """The splits of the replicates `numbers`, one a row."""
+        splits = np.empty((len(numbers), len(self._start)), np.uint32)
         layout = self._groups, self._places, self._block_ends
-        draw_tilted_splits(self._key, first, self._odds, *layout, self._start, _SWEEPS, splits)
+        draw_tilted_splits(self._key, numbers, self._odds, *layout, self._start, _SWEEPS, splits)
         return splits
 
 

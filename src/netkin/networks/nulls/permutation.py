@@ -72,18 +72,19 @@ def extend_null(
     values = np.empty((len(null.values), n_resamples))
     values[:, :first] = null.values
     constant = np.empty(n_resamples - first, np.bool_)
+    numbers, multiple = resampler.schedule(first, n_resamples)
 
     def task(start: int, stop: int, flag: Flags) -> None:
-        draws = resampler.draw(first + start, first + stop, flag)
+        draws = resampler.draw(numbers[start:stop], flag)
         if not flag[0]:
-            values[:, first + start : first + stop] = np.where(draws.failed, np.nan, measure(draws))
+            values[:, numbers[start:stop]] = np.where(draws.failed, np.nan, measure(draws))
             constant[start:stop] = draws.constant
 
     run_chunks(
         task,
         n_resamples - first,
         seconds_each=resampler.seconds_each,
-        multiple=resampler.multiple,
+        multiple=multiple,
         open_ended=True,
         workers=workers,
         progress=progress,

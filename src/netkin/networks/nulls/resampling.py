@@ -1,16 +1,17 @@
 """Groups' networks as they would come out if the groups had one network."""
 
+import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from netkin.kernels._random import Key
 from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.resampling._split_covariances import Pool, split_covariances
-from netkin.kernels.resampling._splits import draw_splits, draw_within_strata
-from netkin.networks.correlating.tables import Rows, Table
+from netkin.kernels.resampling._splits import WORD_ROWS
+from netkin.networks.correlating.subsets import SubsetSums, total_products
+from netkin.networks.correlating.tables import Table
 from netkin.networks.estimating.design import Groups
 from netkin.networks.estimating.estimator import Estimator, Refits
 from netkin.networks.nulls.ising_null import ThresholdSplits
@@ -22,8 +23,13 @@ from netkin.networks.nulls.pooling import (
     pool_scores,
     stratum_weights,
 )
+from netkin.networks.nulls.splits import Splitter, exchange_blocks
 
 ROW_NUMBERS = 2**23  # Held at a time.
+_MOST_GROUPS_BY_SUBSETS = 6  # Each group's subsets take a pass over all groups' rows.
+_MOST_SHARING, _FEWEST_CHUNKS = 128, 8
+_ROWS_PER_SHARER = 2  # For each column. With fewer rows, a pass costs little beside the fits.
+_SHORTEST_PASS = 0.003  # In seconds. Python's share of a shorter one would be large.
 _LARGE_SHIFT = 0.5  # In standard deviations of the answers.
 _SHIFT_NOTE = (
     "The groups' mean answers differ by over half a standard deviation. The tests allow for that, "
@@ -54,14 +60,13 @@ class Resampler:
     """
 
     def __init__(self, groups: Groups, estimator: Estimator, key: Key) -> None:
-        # Smallest first, as the kernel for two groups sums only the first one's rows.
+        # Smallest first, so that the order in which the groups are given changes nothing.
         self._order = np.argsort([len(each.values) for each in groups.samples], kind="stable")
         groups = groups.select(self._order.tolist())
         samples, sizes = groups.samples, [len(each.values) for each in groups.samples]
         self._estimator, self._key, self._bounds = estimator, key, np.cumsum([0, *sizes])
-        self._splitter: _Splitter | ThresholdSplits = _Splitter(groups, self._bounds, key)
+        self._splitter: Splitter | ThresholdSplits = Splitter(groups, key)
         self._latent: LatentRows | None = None
-        self._two_groups: Pool | None = None
 
         self.null = "permutation"
         self.notes: list[str] = []
@@ -71,19 +76,22 @@ class Resampler:
             self._table, self._units = pool_raw(samples, estimator)
             margins = " as they are"
             if groups.standardize and groups.null != "permutation":
-                answers = self._table.answers.astype(np.uint8)
-                self._splitter = ThresholdSplits(answers, self._bounds, _blocks(groups), key)
+                answers, blocks = self._table.answers.astype(np.uint8), exchange_blocks(groups)
+                self._splitter = ThresholdSplits(answers, self._bounds, blocks, key)
                 self.null, margins = "model", " with odds that keep each group's thresholds"
         within = " within people" if groups.paired else " within strata" * bool(groups.strata)
         self.description = f"rows permuted{within}{margins}"
 
         table, p = self._table, self._table.n_variables
         is_plain = estimator.is_linear and not table.has_gaps and len(table.n_levels) == p
-        if is_plain and len(samples) == 2 and self._latent is None:
-            self._two_groups = Pool(table.values, table.answers, table.values.T @ table.values)
+        self._by_subsets = is_plain and len(samples) <= _MOST_GROUPS_BY_SUBSETS
+        has_complement = is_plain and len(samples) == 2 and self._latent is None
+        self._totals = total_products(table) if has_complement else None
         refits = sum(estimator.seconds_per_refit(table, size) for size in sizes)
         self.seconds_each = refits + self._splitter.seconds_each
         self.multiple = (BLOCK if self._latent else LANES32) if estimator.is_gaussian else 1
+        for_rows = self._bounds[-1] / (_ROWS_PER_SHARER * p) * self._by_subsets
+        self._worth_sharing = min(max(for_rows, _SHORTEST_PASS / self.seconds_each), _MOST_SHARING)
 
     def _pool_on_one_scale(self, groups: Groups) -> str:
         """Pool the rows so that the groups' margins do not matter, and say how."""
@@ -98,10 +106,10 @@ class Resampler:
         self._table, self._units = pool_scores(samples, self._estimator, discrete, weights)
         if self.null == "latent" and (discrete.any() or has_gaps):
             rng = np.random.default_rng(self._key)
-            self._latent = LatentRows(
-                self._table, self._bounds, discrete, weights, groups.paired, is_linear, rng
-            )
-            self._table = self._latent.table(0, 0)  # In single precision, half the size.
+            self._latent = LatentRows(self._table, self._bounds, discrete, weights, rng)
+            # Only the layout is needed from here on, and the imputation can use the room.
+            self._table = self._table._replace(values=np.empty((0, 0)), answers=np.empty((0, 0)))
+            self._latent.impute(groups.paired, np.float32 if is_linear else np.float64, rng)
             if discrete.any() and mean_shift(samples, discrete) > _LARGE_SHIFT:
                 self.notes.append(_SHIFT_NOTE)
             kept = ["thresholds"] * bool(discrete.any()) + ["pattern of gaps"] * has_gaps
@@ -112,87 +120,77 @@ class Resampler:
             return " as they are"
         return f", {'continuous columns ' * bool(discrete.any())}standardised within groups"
 
-    def draw(self, start: int, stop: int, flag: Flags) -> Replicates:
-        """Replicates `start` to `stop`. They are unfinished if `flag` has been set."""
-        m, p = stop - start, self._table.n_variables
-        weights = np.zeros((len(self._order), m, p, p))
+    def schedule(self, first: int, stop: int) -> tuple[Integers, int]:
+        """The best order for the replicates `first` to `stop`, and how many to draw at a time.
+
+        Those of one imputation come together, as they can share one pass over its rows.
+        """
+        numbers = np.arange(first, stop)
+        if self._latent:
+            numbers = numbers[np.argsort(self._latent.imputation(numbers), kind="stable")]
+        multiple = self.multiple
+        while 2 * multiple <= min(self._worth_sharing, (len(numbers) + BLOCK) // _FEWEST_CHUNKS):
+            multiple *= 2
+        return numbers, multiple
+
+    def draw(self, numbers: Integers, flag: Flags) -> Replicates:
+        """The replicates `numbers`. They are unfinished if `flag` has been set."""
+        m, p = len(numbers), self._table.n_variables
+        weights = np.empty((len(self._order), m, p, p))
         result = Replicates(weights, np.zeros(m, np.bool_), np.zeros(m, np.bool_))
-        size = max(1, ROW_NUMBERS // int(self._bounds[-1]))
-        first = start
-        while not flag[0]:  # Once even for no replicates, which compiles the kernels.
-            last = min(first + size, stop, (first // BLOCK + 1) * BLOCK if self._latent else stop)
-            part = slice(first - start, last - start)
-            refits = self._refit(first, self._splitter.draw(first, last - first), flag)
+        for imputation, part in self._passes(numbers):
+            if flag[0]:
+                break
+            refit_groups = self._refit_subsets if self._by_subsets else self._refit_rows
+            refits = refit_groups(numbers[part], imputation, flag)
             for index, refit in zip(self._order, refits, strict=False):
                 weights[index, part] = refit.weights
                 result.failed[part] |= refit.failed
                 result.constant[part] |= refit.constant
-            first = last
-            if first == stop:
-                break
         weights[:, result.failed] = 0.0
         return result
 
-    def _refit(self, first: int, splits: Rows, flag: Flags) -> Iterator[Refits]:
-        """Each group's networks in the replicates from `first` on."""
-        sizes = np.diff(self._bounds).tolist()
-        if self._two_groups is None:
-            for group, rows in enumerate(np.split(splits, self._bounds[1:-1], axis=1)):
-                yield self._estimator.refit(self._as_group(group, first), rows.copy(), flag)
+    def _passes(self, numbers: Integers) -> Iterator[tuple[int, slice]]:
+        """Runs of replicates that have one imputation, and whose splits fit in memory."""
+        if not len(numbers):
+            yield 0, slice(0)  # This compiles the kernels.
             return
-        p = self._table.n_variables
-        covs, constant = np.empty((2, len(splits), p, p)), np.empty(len(splits), np.bool_)
-        split_covariances(self._two_groups, splits, sizes[0], covs[0], covs[1], constant, flag)
-        for group in range(0 if flag[0] else 2):
-            weights, status = self._estimator.fit_resampled(covs[group], sizes[group], flag)
+        most = max(1, ROW_NUMBERS * (WORD_ROWS if self._by_subsets else 1) // int(self._bounds[-1]))
+        imputations = self._latent.imputation(numbers) if self._latent else np.zeros_like(numbers)
+        changes = np.flatnonzero(imputations[1:] != imputations[:-1]) + 1
+        for start, stop in itertools.pairwise([0, *changes.tolist(), len(numbers)]):
+            for first in range(start, stop, most):
+                yield int(imputations[start]), slice(first, min(first + most, stop))
+
+    def _refit_rows(self, numbers: Integers, imputation: int, flag: Flags) -> Iterator[Refits]:
+        """Each group's networks from lists of its rows, which every estimator can take."""
+        for group, rows in enumerate(self._splitter.rows(numbers)):
+            yield self._estimator.refit(self._as_group(group, imputation), rows, flag)
+
+    def _refit_subsets(self, numbers: Integers, imputation: int, flag: Flags) -> Iterator[Refits]:
+        """The same, faster, for Pearson correlations of complete rows."""
+        splits, sums = cast(Splitter, self._splitter).subsets(numbers), None
+        for group, (subsets, n) in enumerate(zip(splits, np.diff(self._bounds), strict=True)):
+            previous, sums = sums, SubsetSums(subsets, self._table.n_variables)
+            if self._latent:
+                for rows in sums.slabs():
+                    values = self._latent.values(group, imputation, rows)
+                    sums.add(values, values, flag, rows.start)
+            elif previous and self._totals is not None:
+                sums.add_complement(self._table, self._totals, previous, flag)
+            else:
+                sums.add(self._table.values, self._table.answers, flag)
+            if flag[0]:
+                return
+            covs, constant = sums.covariances()
+            weights, status = self._estimator.fit_resampled(covs, n, flag)
             yield Refits(weights, status != 0, constant)
 
-    def _as_group(self, group: int, replicate: int) -> Table:
+    def _as_group(self, group: int, imputation: int) -> Table:
         """The pooled rows as they read in one group."""
-        table = self._latent.table(group, replicate) if self._latent else self._table
+        table = self._latent.table(group, imputation) if self._latent else self._table
         if self._units is None:
             return table
         (slope, intercept), values = self._units[group], table.values.copy()
         values[:, : len(slope)] = values[:, : len(slope)] * slope + intercept
         return table._replace(values=values)
-
-
-def _blocks(groups: Groups) -> Integers:
-    """For each pooled row, the person or stratum within which it may change its group."""
-    if groups.strata:
-        return np.concatenate(groups.strata)
-    n = sum(len(each.values) for each in groups.samples)
-    return np.arange(n) % (n // len(groups.samples) if groups.paired else 1)
-
-
-class _Splitter:
-    """Random splits of the pooled rows that respect pairs or strata."""
-
-    def __init__(self, groups: Groups, bounds: Integers, key: Key) -> None:
-        self._bounds, self._key, self._paired = bounds, key, groups.paired
-        k, blocks = len(groups.samples), _blocks(groups)
-        self._is_simple = k == 2 and not groups.strata
-        self.seconds_each = (1e-9 if self._is_simple else 3e-9) * len(blocks)
-        if self._is_simple:
-            return
-        self._groups = np.repeat(np.arange(k, dtype=np.uint32), np.diff(bounds))
-        n_strata = sum(len(np.unique(codes)) for codes in groups.strata or ())
-        if n_strata == len(np.unique(blocks)):
-            names = ", ".join(sample.name for sample in groups.samples[:4]) + ", ..." * (k > 4)
-            raise ValueError(
-                f"No stratum occurs in more than one group ({names}), so no row can change its "
-                "group. Use coarser strata."
-            )
-        self._members = np.argsort(blocks, kind="stable").astype(np.uint32)
-        self._starts = np.concatenate([[0], np.cumsum(np.bincount(blocks))])
-
-    def draw(self, first: int, count: int) -> Rows:
-        """The splits of `count` replicates from `first` on."""
-        splits = np.empty((count, self._bounds[-1]), np.uint32)
-        if self._is_simple:
-            draw_splits(self._key, first, int(self._bounds[1]), self._paired, splits)
-        else:
-            draw_within_strata(
-                self._key, first, self._groups, self._members, self._starts, self._bounds, splits
-            )
-        return splits
