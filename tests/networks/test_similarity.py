@@ -206,3 +206,51 @@ def test_ranks_of_an_undirected_against_a_directed_network_with_ties():
     between = ~np.eye(7, dtype=bool)
     expected = [spearmanr(x[between], y[between])[0] for x, y in zip(a, b, strict=True)]
     assert_allclose(netkin.edge_correlation(a, b, method="spearman"), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize(("m", "p"), [(2, 2), (531, 5), (70, 19)])
+def test_both_stacks_in_fortran_order(m, p, directed, dtype):
+    a, b = (random_networks(m, p, seed, directed).astype(dtype) for seed in (0, 1))
+    a[1] = with_diagonal(a[1], 1.0)
+    woven = np.asfortranarray(a), np.asfortranarray(b)
+    assert_array_equal(netkin.pairwise_similarity(*woven), netkin.pairwise_similarity(a, b))
+    assert_array_equal(netkin.pairwise_similarity(woven[1]), netkin.pairwise_similarity(b))
+    if p > 2:
+        assert_allclose(netkin.edge_correlation(*woven), netkin.edge_correlation(a, b), atol=1e-14)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("place", [(1, 4), (4, 1), (5, 5)])
+def test_bad_weights_in_fortran_order_are_named(measure, place):
+    good = np.asfortranarray(random_networks(19, 6, 0))
+    bad = np.asfortranarray(with_entry(good, (18, *place), np.nan))
+    with pytest.raises(ValueError, match=r"\[18\] has the weight nan"):
+        measure(good, bad)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("p", [3, 8, 11])
+def test_all_pairs_notice_any_single_asymmetry(p, order):
+    nets = random_networks(2, p, 0)
+    for place in np.ndindex(p, p):
+        changed = np.asarray(with_entry(nets, (1, *place), 0.7), order=order)
+        found = netkin.pairwise_similarity(changed)[0, 1]
+        assert found == pytest.approx(naive.similarity(*changed), rel=1e-12)
+
+
+@pytest.mark.parametrize("p", [3, 7, 30])  # Ranks come from counting, or from sorting.
+def test_ranks_ignore_rounding(p):
+    a, b = random_networks(2, p, 0).round(1)
+    noisy = a * (1 + 1e-15 * np.random.default_rng(0).normal(size=a.shape))
+    lower = np.tril_indices(p, -1)
+    expected = spearmanr(a[lower], b[lower])[0]
+    assert netkin.edge_correlation(noisy, b, method="spearman") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_edge_correlation_keeps_its_digits_far_from_zero(order):
+    a, b = (random_networks(9, 12, seed, directed=True) for seed in (0, 1))
+    far = netkin.edge_correlation(np.asarray(a + 1e5, order=order), np.asarray(b, order=order))
+    assert_allclose(far, netkin.edge_correlation(a, b), atol=1e-9)

@@ -40,8 +40,19 @@ class Stack:
 
     @property
     def is_woven(self) -> bool:
-        """Whether each entry of all matrices is stored together, as in Fortran order."""
-        return self.array.ndim == 3 and self.array.flags.fnc and len(self.array) > 1
+        """Whether these are floats in Fortran order, which stores each entry of all together."""
+        array = self.array
+        return array.ndim == 3 and array.flags.fnc and len(array) > 1 and array.dtype.kind == "f"
+
+    @property
+    def by_entry(self) -> NDArray[Any]:
+        """A woven stack for a kernel: `[j, i]` holds the entry (i, j) of all matrices."""
+        return for_kernel(self.array.T, None)
+
+    @property
+    def float_type(self) -> type:
+        """For kernels that read float32 too, and so spare its conversion."""
+        return np.float32 if self.array.dtype == np.float32 else np.float64
 
     def label(self, flat_index: int | np.intp) -> str:
         """Name one matrix as the user would index it."""
@@ -60,7 +71,7 @@ class Stack:
         """Consecutive matrices, ready for a kernel."""
         if self.is_woven:
             matrices = np.empty(self.array[start:stop].shape, dtype)
-            unweave(for_kernel(self.array.T, None), start, matrices)
+            unweave(self.by_entry, start, matrices)
             return for_kernel(matrices, dtype)
         if self.array.ndim <= 3 or self.array.flags.c_contiguous:
             return for_kernel(self.array.reshape(-1, self.p, self.p)[start:stop], dtype)

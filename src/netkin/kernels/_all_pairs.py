@@ -11,175 +11,140 @@ The dot product takes three entries with two multiplications, by Winograd's iden
 whose last two terms belong to one network each and are summed when it is packed. On
 processors with separate adders, this keeps those as busy as the multipliers.
 
-Networks are packed `(panels, entries, LANES64)`: a panel holds one network per lane.
+A patch is the pairs between one panel of rows and two of columns. Its sums fill half the registers.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from netkin.kernels._buffers import new_vectors, vectors_in
-from netkin.kernels._frobenius import diagonal_counts
-from netkin.kernels._jit import kernel, step
+from netkin.kernels._buffers import new_vectors
+from netkin.kernels._jit import inlined, kernel, step
+from netkin.kernels._panels import PANEL_PAIR, SEGMENT, panel_size, panels_in
 from netkin.kernels._simd import LANES64, any_lane, broadcast, load, splat, sqrt, store, where
 from netkin.kernels._types import Flags, Floats, Vector, Vectors
+from netkin.kernels._unaligned import prefetch, transpose_square
 
 TILE = 64  # Networks a side.
-PANEL_PAIR = 2 * LANES64  # A packed block is padded with empty networks to a multiple of this.
-_TILE_PANELS = TILE // LANES64
-_SEGMENT = 192  # Entries at a time, so that the panels in use stay in the first-level cache.
+_PATCHES_A_PANEL = TILE // PANEL_PAIR
 # A squared distance below this share of the squared norms has lost over two digits.
 _CANCELLED = 1 / 256
 
 RECTANGLE, SQUARE, CONDENSED = range(3)
 
+# Consecutive networks of a stack: the space that they are packed in, the first, and the stop.
+Block: TypeAlias = tuple[Floats, int, int]
+# The table of sFs, one row if condensed; its layout; and the size of the columns' whole stack.
+Result: TypeAlias = tuple[Floats, int, int]
 _Two: TypeAlias = tuple[Vector, Vector]
 _FourRows: TypeAlias = tuple[_Two, _Two, _Two, _Two]
-
-
-class Block(NamedTuple):
-    """Packed networks, and which of the stack they are."""
-
-    packed: Floats
-    norms: Floats  # |a|**2
-    offsets: Floats  # |a|**2, and the network's own terms of Winograd's identity
-    first: int
-    stop: int
-
-
-@step
-def packed_entries(p: int, undirected: bool) -> int:
-    """Numbers in a packed network: a strictly lower triangle or all entries, padded to threes."""
-    return -(-(p * (p - 1) // 2 if undirected else p * p) // 3) * 3
-
-
-@kernel
-def pack_networks(networks: NDArray[Any], first: int, undirected: bool, space: Floats) -> Block:
-    """Pack networks into `space`, which has room for `2 * PANEL_PAIR` more of them."""
-    m, p, _ = networks.shape
-    n_panels, n_entries = -(-m // PANEL_PAIR) * 2, packed_entries(p, undirected)
-    packed = vectors_in(space, n_panels * n_entries).reshape((n_panels, n_entries, LANES64))
-    norms, offsets = np.empty(n_panels * LANES64), np.empty(n_panels * LANES64)
-    diagonal, zero = np.empty(p), splat(packed, 0.0)
-    for number in range(n_panels):
-        panel = packed[number]
-        for entry in range(n_entries):
-            store(panel, entry, zero)
-        for lane in range(min(LANES64, m - number * LANES64)):
-            network, entry = networks[number * LANES64 + lane], 0
-            for i in range(p):
-                diagonal[i], row = network[i, i], panel[entry:]
-                for j in range(i if undirected else p):
-                    row[j, lane] = network[i, j]
-                entry += i if undirected else p
-            if not undirected and not diagonal_counts(diagonal):
-                for i in range(p):
-                    panel[i * (p + 1), lane] = 0.0
-        norm, own = _own_terms(panel)
-        store(norms, number, norm)
-        store(offsets, number, norm + 2.0 * own)
-    return Block(packed, norms, offsets, first, first + m)
-
-
-@step
-def _own_terms(panel: Floats) -> _Two:
-    norm = own = splat(panel, 0.0)
-    for first in range(0, len(panel), _SEGMENT):  # In segments, as long sums lose digits.
-        part_norm = part_own = splat(panel, 0.0)
-        for entry in range(first, min(first + _SEGMENT, len(panel)), 3):
-            a0, a1, a2 = load(panel, entry), load(panel, entry + 1), load(panel, entry + 2)
-            part_norm = part_norm + (a0 * a0 + a1 * a1 + a2 * a2)
-            part_own = part_own + a0 * a1
-        norm, own = norm + part_norm, own + part_own
-    return norm, own
 
 
 @kernel
 def fill_similarities(
     rows: Block,
+    columns: Block,
+    p: int,
+    undirected: bool,
+    result: Result,
     first_tile: int,
     stop_tile: int,
-    columns: Block,
-    factor: float,
-    layout: int,
-    width: int,
-    out: Floats,
     stop: Flags,
 ) -> None:
-    """Write sF of some tiles of `rows` against all `columns` into the flat result `out`.
+    """Write sF of some tiles of `rows` against all `columns`.
 
-    dF is the root of `factor` times the summed squares. `width` is the size of the columns'
-    whole stack. `SQUARE` and `CONDENSED` compute each pair once.
+    `SQUARE` and `CONDENSED` compute each pair once.
     """
-    tile = new_vectors(TILE * _TILE_PANELS, np.float64)
-    values = tile.reshape((TILE, TILE))
-    for row in range(rows.first + first_tile * TILE, rows.first + stop_tile * TILE, TILE):
-        n_rows = min(TILE, rows.stop - row)
-        for column in range(columns.first, columns.stop, TILE):
-            n_columns = min(TILE, columns.stop - column)
-            if layout != RECTANGLE and column + n_columns <= row:
-                continue
+    size, factor = panel_size(p, undirected), (4.0 if undirected else 2.0) / p
+    ours = panels_in(rows[0], size, 0, rows[2] - rows[1])
+    theirs = panels_in(columns[0], size, 0, columns[2] - columns[1])
+    patches = new_vectors(TILE * TILE // LANES64, np.float64).reshape((-1, LANES64, PANEL_PAIR))
+    for row in range(rows[1] + first_tile * TILE, rows[1] + stop_tile * TILE, TILE):
+        for column in range(columns[1], columns[2], TILE):
             if stop[0]:
                 return
-            row_at, panel_at = row - rows.first, (column - columns.first) // LANES64
-            n_panels = -(-n_columns // LANES64)
-            row_panels = rows.packed[row_at // LANES64 :]
-            _sum_products(row_panels, n_rows, columns.packed[panel_at:], n_panels, tile)
-            meets_itself = layout != RECTANGLE and column == row
-            for r in range(n_rows):
-                if meets_itself:
-                    values[r, r] = -np.inf  # Or its panel would be summed again, as cancelled.
-                for panel in range(n_panels):
-                    at = r * _TILE_PANELS + panel
-                    squared = _squared(rows, row_at + r, columns, panel_at + panel, load(tile, at))
-                    store(tile, at, 1.0 / (1.0 + sqrt(squared * factor)))
-                if meets_itself:
-                    values[r, r] = 1.0
-            _write_tile(values, row, n_rows, column, n_columns, layout, width, out)
+            if result[1] == RECTANGLE or column + TILE > row:
+                _fill_tile(
+                    ours[(row - rows[1]) // LANES64 :],
+                    (row, min(row + TILE, rows[2])),
+                    theirs[(column - columns[1]) // LANES64 :],
+                    (column, min(column + TILE, columns[2])),
+                    factor,
+                    patches,
+                    result,
+                )
 
 
 @step
-def _squared(rows: Block, row: int, columns: Block, panel: int, products: Vector) -> Vector:
-    """Squared distances from one network to a panel of them."""
-    squared = (load(columns.offsets, panel) + rows.offsets[row]) - 2.0 * products
-    cancelled = squared < _CANCELLED * (load(columns.norms, panel) + rows.norms[row])
-    if not any_lane(cancelled):
-        return squared
-    ours, theirs = rows.packed[row // LANES64, :, row % LANES64], columns.packed[panel]
-    total = splat(theirs, 0.0)
-    for entry in range(0, len(ours), 3):
-        d0 = load(theirs, entry) - ours[entry]
-        d1 = load(theirs, entry + 1) - ours[entry + 1]
-        d2 = load(theirs, entry + 2) - ours[entry + 2]
-        total = total + (d0 * d0 + d1 * d1 + d2 * d2)
-    return where(cancelled, total, squared)
+def _fill_tile(
+    ours: Floats,
+    rows: tuple[int, int],
+    theirs: Floats,
+    columns: tuple[int, int],
+    factor: float,
+    patches: Floats,
+    result: Result,
+) -> None:
+    """The two ranges of networks are packed from the start of `ours` and `theirs`."""
+    n_entries, within = ours.shape[1] - 2, result[1] != RECTANGLE
+    for first in range(0, n_entries, SEGMENT):
+        last, number = min(first + SEGMENT, n_entries), 0
+        for column in range(columns[0], columns[1], PANEL_PAIR):
+            pair = theirs[(column - columns[0]) // LANES64 :]
+            row_stop = min(rows[1], column + PANEL_PAIR) if within else rows[1]
+            for row in range(rows[0], row_stop, LANES64):
+                panel, patch = ours[(row - rows[0]) // LANES64], patches[number]
+                upcoming = (ours, theirs, *_upcoming(n_entries + 2, last, number))
+                number += 1
+                if last == n_entries:
+                    _prefetch_places(row, column, result)
+                _add_products(panel, pair, (first, last), upcoming, patch)
+                if last == n_entries:
+                    _as_similarities(panel, pair, factor, row - column if within else TILE, patch)
+                    _write_patch(patch, row, min(LANES64, rows[1] - row), column, result)
+
+
+@inlined
+def _upcoming(size: int, last: int, number: int) -> tuple[int, int]:
+    """Where a patch starts to prefetch, as flat indices into the tile's rows and columns.
+
+    Blocks outgrow the cache, and a panel's segment is too short for the processor to foresee. So
+    each patch fetches a share of the segment after `last`, or else of the next tile's first.
+    """
+    panel, share = divmod(number, _PATCHES_A_PANEL)
+    at = (panel * size + share * (SEGMENT // _PATCHES_A_PANEL)) * LANES64
+    return (
+        (at, at + TILE * size) if last == size - 2 else (at + last * LANES64, at + last * LANES64)
+    )
 
 
 @step
-def _sum_products(rows: Floats, n_rows: int, columns: Floats, n_panels: int, tile: Vectors) -> None:
-    """One panel of rows against two of columns at a time, whose sums fill half the registers."""
-    zero = splat(tile, 0.0)
-    for first in range(0, rows.shape[1], _SEGMENT):
-        last = min(first + _SEGMENT, rows.shape[1])
-        for panel in range(0, n_panels, 2):
-            left, right = columns[panel, first:last], columns[panel + 1, first:last]
-            for row in range(0, n_rows, LANES64):
-                ours = rows[row // LANES64, first:last]
-                upper = lower = ((zero, zero), (zero, zero), (zero, zero), (zero, zero))
-                entry = 0  # With `range`, LLVM spills the sums to memory here.
-                while entry < last - first:
-                    b0 = (load(left, entry), load(right, entry))
-                    b1 = (load(left, entry + 1), load(right, entry + 1))
-                    b2 = (load(left, entry + 2), load(right, entry + 2))
-                    at = entry * LANES64
-                    upper = _add_four_rows(upper, ours, at, b0, b1, b2)
-                    if LANES64 == 8:
-                        lower = _add_four_rows(lower, ours, at + 4, b0, b1, b2)
-                    entry += 3
-                _add_to_tile(tile, row * _TILE_PANELS + panel, upper, first > 0)
-                if LANES64 == 8:
-                    _add_to_tile(tile, (row + 4) * _TILE_PANELS + panel, lower, first > 0)
+def _add_products(
+    panel: Vectors,
+    pair: Floats,
+    entries: tuple[int, int],
+    upcoming: tuple[Floats, Floats, int, int],
+    patch: Floats,
+) -> None:
+    """Add a range of entries to a patch's sums, which start afresh at entry 0."""
+    first, last = entries
+    zero, ours, left, right = splat(patch, 0.0), panel[first:], pair[0, first:], pair[1, first:]
+    upper = lower = ((zero, zero), (zero, zero), (zero, zero), (zero, zero))
+    entry = 0  # With `range`, or with the prefetches last, LLVM spills the sums to memory.
+    while entry < last - first:
+        fetched = entry * LANES64 // _PATCHES_A_PANEL
+        prefetch(upcoming[0], upcoming[2] + fetched)
+        prefetch(upcoming[1], upcoming[3] + fetched)
+        b0 = (load(left, entry), load(right, entry))
+        b1 = (load(left, entry + 1), load(right, entry + 1))
+        b2 = (load(left, entry + 2), load(right, entry + 2))
+        upper = _add_four_rows(upper, ours, entry * LANES64, b0, b1, b2)
+        if LANES64 == 8:
+            lower = _add_four_rows(lower, ours, entry * LANES64 + 4, b0, b1, b2)
+        entry += 3
+    _add_to_patch(patch, 0, upper, first > 0)
+    if LANES64 == 8:
+        _add_to_patch(patch, 4, lower, first > 0)
 
 
 @step
@@ -205,36 +170,92 @@ def _add_row(sums: _Two, ours: Floats, at: int, b0: _Two, b1: _Two, b2: _Two) ->
 
 
 @step
-def _add_to_tile(tile: Vectors, at: int, sums: _FourRows, started: bool) -> None:
+def _add_to_patch(patch: Floats, first_row: int, sums: _FourRows, started: bool) -> None:
     for row in range(4):
         for half in range(2):
-            place = at + row * _TILE_PANELS + half
-            total = sums[row][half]
-            store(tile, place, total + load(tile, place) if started else total)
+            at, total = 2 * (first_row + row) + half, sums[row][half]
+            store(patch, at, total + load(patch, at) if started else total)
+
+
+@inlined
+def _as_similarities(
+    panel: Vectors, pair: Floats, factor: float, itself: int, patch: Floats
+) -> None:
+    """Turn a patch's sums into sF. Its first row meets itself in the column `itself`."""
+    norms, offsets = len(panel) - 2, len(panel) - 1
+    our_norms, our_offsets = panel[norms], panel[offsets]
+    meets_itself = 0 <= itself < PANEL_PAIR
+    for lane in range(LANES64 if meets_itself else 0):
+        patch[lane, itself + lane] = -np.inf  # Or it would be summed again, as cancelled.
+    for half in range(2):
+        theirs = pair[half]
+        their_norms, their_offsets = load(theirs, norms), load(theirs, offsets)
+        for lane in range(LANES64):
+            at = 2 * lane + half
+            squared = (their_offsets + our_offsets[lane]) - 2.0 * load(patch, at)
+            cancelled = squared < _CANCELLED * (their_norms + our_norms[lane])
+            if any_lane(cancelled):
+                squared = where(cancelled, _squared_differences(panel, lane, theirs), squared)
+            store(patch, at, 1.0 / (1.0 + sqrt(squared * factor)))
+    for lane in range(LANES64 if meets_itself else 0):
+        patch[lane, itself + lane] = 1.0
+
+
+@inlined
+def _squared_differences(panel: Vectors, lane: int, theirs: Vectors) -> Vector:
+    total = splat(theirs, 0.0)
+    for entry in range(0, len(panel) - 2, 3):
+        d0 = load(theirs, entry) - broadcast(panel, entry * LANES64 + lane)
+        d1 = load(theirs, entry + 1) - broadcast(panel, (entry + 1) * LANES64 + lane)
+        d2 = load(theirs, entry + 2) - broadcast(panel, (entry + 2) * LANES64 + lane)
+        total = total + (d0 * d0 + d1 * d1 + d2 * d2)
+    return total
+
+
+@inlined
+def _place(result: Result, i: int, j: int) -> int:
+    """A pair's flat index."""
+    _, layout, width = result
+    return i * width + j - ((i + 1) * (i + 2) >> 1 if layout == CONDENSED else 0)
+
+
+@inlined
+def _prefetch_places(row: int, column: int, result: Result) -> None:
+    """The result outgrows the cache, so let a patch's places arrive while it is computed."""
+    out, layout, _ = result
+    for i in range(row, row + LANES64):
+        prefetch(out, _place(result, i, column + LANES64 - 1))
+        prefetch(out, _place(result, i, column + PANEL_PAIR - 1))
+    for j in range(column, column + PANEL_PAIR if layout == SQUARE else 0):
+        prefetch(out, _place(result, j, row + LANES64 - 1))
+
+
+@inlined
+def _write_patch(patch: Floats, row: int, height: int, column: int, result: Result) -> None:
+    out, layout, width = result
+    meets_diagonal = layout == CONDENSED and row + LANES64 > column
+    if height < LANES64 or width - column < PANEL_PAIR or meets_diagonal:
+        _write_pair_by_pair(patch, row, height, column, result)
+        return
+    for lane in range(LANES64):
+        i = row + lane
+        target = out[0, _place(result, i, column) :] if layout == CONDENSED else out[i, column:]
+        store(target, 0, load(patch, 2 * lane))
+        store(target, 1, load(patch, 2 * lane + 1))
+    if layout == SQUARE:
+        for half in (0, LANES64):
+            transpose_square(patch, 0, half, out, column + half, row)
 
 
 @step
-def _write_tile(
-    values: Floats,
-    row: int,
-    n_rows: int,
-    column: int,
-    n_columns: int,
-    layout: int,
-    width: int,
-    out: Floats,
-) -> None:
-    for r in range(n_rows):
-        i, skipped = row + r, 0
-        start = i * width + column
-        if layout == CONDENSED:
-            start -= (i + 1) * (i + 2) // 2
-            skipped = max(i + 1 - column, 0)
-        source, target = values[r, skipped:n_columns], out[start + skipped :]
-        for c in range(len(source)):
-            target[c] = source[c]
-    if layout == SQUARE and column != row:
-        for c in range(n_columns):
-            target = out[(column + c) * width + row :]
-            for r in range(n_rows):
-                target[r] = values[r, c]
+def _write_pair_by_pair(patch: Floats, row: int, height: int, column: int, result: Result) -> None:
+    out, layout, width = result
+    for i in range(row, row + height):
+        for j in range(column, min(column + PANEL_PAIR, width)):
+            value = patch[i - row, j - column]
+            if layout == RECTANGLE:
+                out[i, j] = value
+            elif layout == SQUARE:
+                out[i, j] = out[j, i] = value
+            elif j > i:
+                out[0, _place(result, i, j)] = value

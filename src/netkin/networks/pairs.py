@@ -14,11 +14,19 @@ from netkin._core.options import as_choice
 from netkin._core.parallel import count_workers, run_chunks
 from netkin._core.stacks import Stack, aligned, as_stack, check_weights
 from netkin.kernels import _frobenius
-from netkin.kernels._edge_correlation import list_edges, paired_correlations, rank_networks
+from netkin.kernels._edge_correlation import (
+    MOST_COUNTED,
+    list_edges,
+    paired_correlations,
+    rank_networks,
+    woven_correlations,
+)
 from netkin.kernels._types import Flags, Floats, Integers
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _SUSPECT = 1e50  # A distance this large, or NaN, sends the weights to be checked.
+_FIRST = np.zeros(1, np.int64)
+_UNSORTED = np.empty((0, 0), np.int64)
 
 
 def similarity(a: Any, b: Any, *, workers: int | None = None) -> Any:
@@ -65,33 +73,14 @@ def distance(a: Any, b: Any, *, workers: int | None = None) -> Any:
     >>> netkin.distance([[0, 0.5], [0.5, 0]], [[0, 0.5], [0.25, 0]])
     0.25
     """
-    # One plain pair costs less than checking it would. Anything amiss takes the long way.
-    if type(a) is type(b) is np.ndarray and a.dtype is b.dtype and a.dtype in _FLOATS:
-        shape = a.shape
-        if shape == b.shape and len(shape) == 2 and 1 < shape[0] == shape[1] <= MAX_NODES:
-            if workers is not None:
-                count_workers(workers)
-            result = _frobenius.distance(a, b)
-            if result < _SUSPECT:
-                return result
+    if _is_plain_pair(a, b, workers):
+        result = _frobenius.distance(a, b)
+        if result < _SUSPECT:
+            return result
     first = as_stack(a, "a")
     second = aligned(as_stack(b, "b"), first)
-    if first.is_woven and second.is_woven and first.shape == second.shape:
-        results = _woven_distances(first, second, workers)
-        if results.max() < _SUSPECT:
-            return results
-    return _map_pairs(_distances, first, second, workers)
-
-
-def _woven_distances(a: Stack, b: Stack, workers: int | None) -> Floats:
-    """Copying Fortran-ordered stacks into C order would take longer than their distances."""
-    out, entries = np.empty(a.size), [for_kernel(each.array.T, None) for each in (a, b)]
-
-    def task(start: int, stop: int, _: Flags) -> None:
-        _frobenius.woven_distances(entries[0], entries[1], start, out[start:stop])
-
-    run_chunks(task, a.size, seconds_each=5e-10 * a.p**2, multiple=256, workers=workers)
-    return out
+    results = _map_woven(_woven_distances, first, second, workers)
+    return _map_pairs(_distances, first, second, workers) if results is None else results
 
 
 def edge_correlation(a: Any, b: Any, *, method: str = "pearson", workers: int | None = None) -> Any:
@@ -118,6 +107,13 @@ def edge_correlation(a: Any, b: Any, *, method: str = "pearson", workers: int | 
     1.0
     """
     ranked = as_choice("method", method, ("pearson", "spearman")) == "spearman"
+    if not ranked and _is_plain_pair(a, b, workers):
+        x, y, out = for_kernel(a, None), for_kernel(b, None), np.empty(1)
+        squares = paired_correlations(
+            x.reshape(1, -1), _FIRST, y.reshape(1, -1), _FIRST, len(a), out
+        )
+        if squares < _SUSPECT and not math.isnan(out[0]):
+            return float(out[0])
     first = as_stack(a, "a")
     result = correlate_edges(first, aligned(as_stack(b, "b"), first), ranked, workers)
     undefined = np.isnan(result)
@@ -143,15 +139,27 @@ def correlate_edges(a: Stack, b: Stack, ranked: bool, workers: int | None) -> An
         squares = paired_correlations(first.flat, first.rows, second.flat, second.rows, a.p, out)
         _check_if_suspect(squares, first, second)
 
-    return _map_pairs(correlations, a, b, workers, cost=15.0 if ranked else 2.0)
+    if ranked:
+        return _map_pairs(correlations, a, b, workers, cost=10.0)
+    results = _map_woven(woven_correlations, a, b, workers)
+    return _map_pairs(correlations, a, b, workers) if results is None else results
+
+
+def _is_plain_pair(a: Any, b: Any, workers: int | None) -> bool:
+    """One plain pair costs less than checking it would. Anything amiss takes the long way."""
+    if not (type(a) is type(b) is np.ndarray and a.dtype is b.dtype and a.dtype in _FLOATS):
+        return False
+    if workers is not None:
+        count_workers(workers)
+    shape = a.shape
+    return bool(shape == b.shape and len(shape) == 2 and 1 < shape[0] == shape[1] <= MAX_NODES)
 
 
 class _Side:
     """One stack's networks for a chunk of pairs: each once, as a row of `flat`."""
 
     def __init__(self, stack: Stack, wanted: Integers | range) -> None:
-        self.stack = stack
-        dtype = np.float32 if stack.array.dtype == np.float32 else np.float64
+        self.stack, dtype = stack, stack.float_type
         self.indices: Integers | range
         if isinstance(wanted, range):
             self.indices, self.rows = wanted, np.arange(len(wanted))
@@ -170,7 +178,8 @@ class _Side:
     def rank(self) -> None:
         self.check()
         edges, ranks = list_edges(self.networks), np.empty(self.networks.shape)
-        rank_networks(edges, edges.argsort(axis=1), ranks)
+        orders = edges.argsort(axis=1) if edges.shape[1] > MOST_COUNTED else _UNSORTED
+        rank_networks(edges, orders, ranks)
         self.networks = for_kernel(ranks)
 
 
@@ -183,6 +192,36 @@ def _check_if_suspect(outcome: float, a: _Side, b: _Side) -> None:
     if not outcome < _SUSPECT:  # Checking first would read everything twice.
         a.check()
         b.check()
+
+
+def _woven_distances(a: NDArray[Any], b: NDArray[Any], start: int, out: Floats) -> float:
+    _frobenius.woven_distances(a, b, start, out)
+    return float(out.max(initial=0.0))
+
+
+def _map_woven(
+    measure: Callable[[NDArray[Any], NDArray[Any], int, Floats], float],
+    a: Stack,
+    b: Stack,
+    workers: int | None,
+) -> Floats | None:
+    """Read two Fortran-ordered stacks as they are, since a copy would take longer than `measure`.
+
+    None for any other stacks, and if `measure` returns a suspect number.
+    """
+    if not (a.is_woven and b.is_woven and a.shape == b.shape):
+        return None
+    out, outcomes = np.empty(a.size), []
+
+    def task(start: int, stop: int, _: Flags) -> None:
+        outcomes.append(measure(a.by_entry, b.by_entry, start, out[start:stop]))
+
+    run_chunks(task, a.size, seconds_each=_seconds_a_pair(a), multiple=256, workers=workers)
+    return out if all(each < _SUSPECT for each in outcomes) else None
+
+
+def _seconds_a_pair(stack: Stack) -> float:
+    return 1e-8 + 6e-10 * stack.p**2
 
 
 def _map_pairs(
@@ -216,5 +255,5 @@ def _map_pairs(
         measure(side(a, start, stop), side(b, start, stop), out[start:stop])
 
     if len(out):
-        run_chunks(task, len(out), seconds_each=cost * (2e-8 + 1e-9 * a.p**2), workers=workers)
+        run_chunks(task, len(out), seconds_each=cost * _seconds_a_pair(a), workers=workers)
     return out.reshape(shape) if shape else float(out[0])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from netkin._core.options import as_flag
 from netkin._core.parallel import progress_bar, run_chunks
 from netkin._core.stacks import Stack, aligned, as_stack, check_weights
 from netkin.kernels import _all_pairs
-from netkin.kernels._all_pairs import PANEL_PAIR, TILE, Block, pack_networks, packed_entries
+from netkin.kernels._all_pairs import TILE, Block, fill_similarities
+from netkin.kernels._inspection import is_plainly_undirected
+from netkin.kernels._panels import PANEL_PAIR, new_space, pack_networks, pack_woven, panel_size
 from netkin.kernels._types import Flags, Floats
 
 _BLOCK_ENTRIES = 2**22  # 32 MiB. Two blocks are packed at a time, whatever the stacks' size.
@@ -53,7 +56,7 @@ def pairwise_similarity(
     >>> netkin.pairwise_similarity(nets, condensed=True).round(3)
     array([0.8  , 0.444, 0.5  ])
     """
-    rows = _prepared(as_stack(nets, "nets"))
+    rows = _with_leading_axis(as_stack(nets, "nets"))
     m = rows.shape[-1]
     if others is None:
         columns = rows
@@ -61,10 +64,8 @@ def pairwise_similarity(
     elif as_flag("condensed", condensed):
         raise ValueError("condensed=True is for one stack against itself; leave out others.")
     else:
-        columns, layout = (
-            _prepared(aligned(as_stack(others, "others"), rows)),
-            _all_pairs.RECTANGLE,
-        )
+        columns = _with_leading_axis(aligned(as_stack(others, "others"), rows))
+        layout = _all_pairs.RECTANGLE
     try:
         leading = rows.shape[:-1]
         if leading != columns.shape[:-1]:
@@ -78,73 +79,84 @@ def pairwise_similarity(
     shape = (*leading, m * (m - 1) // 2) if condensed else (*leading, m, k)
     check_result_size(math.prod(shape), "Use condensed=True, or pass blocks of nets with others.")
 
-    undirected = _is_undirected(rows)
+    undirected = _is_undirected(rows, workers)
     if others is not None:
-        undirected &= _is_undirected(columns)
+        undirected &= _is_undirected(columns, workers)
     out = np.empty(shape)
     if not leading:
-        _fill(rows.array, columns.array, undirected, layout, out, workers, progress)
+        _fill(rows, columns, undirected, layout, out, workers, progress)
         return out
-    stacks = [
-        np.broadcast_to(each.array, leading + each.array.shape[-3:]) for each in (rows, columns)
-    ]
     for index in np.ndindex(leading):
-        _fill(stacks[0][index], stacks[1][index], undirected, layout, out[index], workers, progress)
+        one, other = (
+            replace(each, array=np.broadcast_to(each.array, leading + each.array.shape[-3:])[index])
+            for each in (rows, columns)
+        )
+        _fill(one, other, undirected, layout, out[index], workers, progress)
     return out
 
 
-def _prepared(stack: Stack) -> Stack:
-    """With a leading axis; and in C order if that costs little memory, as it is read twice."""
-    if stack.is_woven and stack.array.size <= 2 * _BLOCK_ENTRIES:
-        return replace(stack, array=stack.chunk(0, stack.size))
+def _with_leading_axis(stack: Stack) -> Stack:
     return stack if stack.shape else replace(stack, array=stack.array[None])
 
 
-def _is_undirected(stack: Stack) -> bool:
+def _is_undirected(stack: Stack, workers: int | None) -> bool:
     """Check every weight; tell whether half of each matrix is enough."""
-    size = max(1, _BLOCK_ENTRIES // stack.p**2)
-    undirected = True
-    for start in range(0, stack.size, size):
-        indices = range(start, min(start + size, stack.size))
-        undirected &= check_weights(stack, indices, stack.chunk(start, indices.stop))
-    return undirected
+    answers = []
+
+    def task(start: int, stop: int, _: Flags) -> None:
+        if stack.is_woven and is_plainly_undirected(stack.by_entry, start, stop):
+            return
+        networks = stack.chunk(start, stop, stack.float_type)
+        answers.append(check_weights(stack, range(start, stop), networks))
+
+    run_chunks(task, stack.size, seconds_each=_seconds_to_read(stack), workers=workers)
+    return all(answers)
+
+
+def _seconds_to_read(stack: Stack) -> float:
+    return 2e-8 + 5e-10 * stack.p**2
+
+
+def _pack(stack: Stack, first: int, size: int, undirected: bool, workers: int | None) -> Block:
+    """Up to `size` networks from `first` on."""
+    count = min(size, len(stack.array) - first)
+    space = new_space(count, panel_size(stack.p, undirected))
+
+    def task(start: int, stop: int, _: Flags) -> None:
+        if stack.is_woven:
+            pack_woven(stack.by_entry, first + start, stop - start, undirected, space, start)
+        else:
+            networks = stack.chunk(first + start, first + stop, stack.float_type)
+            pack_networks(networks, undirected, space, start)
+
+    seconds = _seconds_to_read(stack)
+    run_chunks(task, count, seconds_each=seconds, multiple=PANEL_PAIR, workers=workers)
+    return space, first, first + count
 
 
 def _fill(
-    nets: Floats,
-    others: Floats,
+    nets: Stack,
+    others: Stack,
     undirected: bool,
     layout: int,
     out: Floats,
     workers: int | None,
     progress: bool,
 ) -> None:
-    p = nets.shape[-1]
-    n_entries, factor = packed_entries(p, undirected), (4.0 if undirected else 2.0) / p
+    """Go through all pairs of blocks of two `(m, p, p)` stacks."""
+    p, m, k = nets.p, len(nets.array), len(others.array)
+    n_entries, within = panel_size(p, undirected), layout != _all_pairs.RECTANGLE
     size = max(1, _BLOCK_ENTRIES // (n_entries * PANEL_PAIR)) * PANEL_PAIR
-    within = layout != _all_pairs.RECTANGLE
-    flat = out.reshape(-1)
-
-    def pack(networks: Floats, first: int) -> Block:
-        block = networks[first : first + size]
-        # NumPy asks for huge pages, which are several times quicker to touch than Numba's.
-        space = np.empty((len(block) + 2 * PANEL_PAIR) * n_entries)
-        return pack_networks(block, first, undirected, space)
-
-    def fill_blocks(rows: Block, columns: Block) -> None:
-        def task(start: int, stop: int, flag: Flags) -> None:
-            _all_pairs.fill_similarities(
-                rows, start, stop, columns, factor, layout, len(others), flat, flag
-            )
-
-        n_rows, n_columns = rows.stop - rows.first, columns.stop - columns.first
-        seconds = min(TILE, n_rows) * n_columns * (1e-9 + 3e-11 * n_entries)
-        run_chunks(task, -(-n_rows // TILE), seconds_each=seconds, workers=workers)
-
-    starts = range(0, len(nets), size)
+    result = np.atleast_2d(out), layout, k
+    seconds_a_tile = min(TILE, m) * min(size, k) * (1e-9 + 2e-11 * n_entries)
+    starts = range(0, m, size)
     with progress_bar(len(starts), progress) as show:
-        for done, row in enumerate(starts):
-            rows = pack(nets, row)
-            for column in range(row if within else 0, len(others), size):
-                fill_blocks(rows, rows if within and column == row else pack(others, column))
-            show(done + 1)
+        for done, row in enumerate(starts, 1):
+            rows = _pack(nets, row, size, undirected, workers)
+            n_tiles = -(-min(size, m - row) // TILE)
+            for column in range(row if within else 0, k, size):
+                is_own = within and column == row
+                columns = rows if is_own else _pack(others, column, size, undirected, workers)
+                task = partial(fill_similarities, rows, columns, p, undirected, result)
+                run_chunks(task, n_tiles, seconds_each=seconds_a_tile, workers=workers)
+            show(done)

@@ -92,7 +92,7 @@ def read_utf8(path: Path, encoding: str | None = None) -> bytes:
         raise ValueError(f"{path}: {suffix(path)} files are not read. Save the data as CSV.")
     content = read_bytes(path)
     # Decoding a large file, only to find that it is UTF-8, would take half of the reading time.
-    if encoding is None and _is_utf8(content):
+    if encoding is None and (content.isascii() or _is_utf8(content)):
         return content.removeprefix(codecs.BOM_UTF8)
     # A table of digits looks like no language: left free, the library garbles Western words.
     readings = import_extra("charset_normalizer", "Reading files").from_bytes(
