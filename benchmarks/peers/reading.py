@@ -11,7 +11,6 @@ from netkin.io import read_survey
 
 FILE_BYTES = 200_000_000
 BLOCK_ROWS = 2_000
-TARGET = round(1 / 1.5, 2)
 SHAPES = (("Likert", 570), ("Likert and text", 120), ("continuous", 60), ("Likert", 21))
 
 
@@ -51,4 +50,4 @@ def read(kind, width):
     work = f"21 of {width} columns from 200 MB of CSV: {kind}"
     expected = found["theirs"].query("country == 'DE'")[items]
     check_agreement(work, found["ours"].fillna(99), expected.fillna(99), 1e-12)
-    return Row(work, f"pandas {pd.__version__} read_csv, unchecked", TARGET, *seconds)
+    return Row(work, f"pandas {pd.__version__} read_csv, unchecked", 1, *seconds)

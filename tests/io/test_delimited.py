@@ -5,16 +5,19 @@ import pytest
 from netkin.io.text import delimited
 
 CELLS = ["", "1", "ü", "a b", '5"', '"x"', '"a""b"c', '""', '"a,;\t"', '"a\nb"', '"', ' "x"', " y"]
+CELLS += ["7" * 16, "long " * 4, "longer " * 5]
+WEIGHTS = [9] * 10 + [1] * 6
 
 
 @pytest.mark.parametrize("separator", ",\t")
-def test_the_kernel_cuts_as_the_csv_module_does(monkeypatch, separator):
-    monkeypatch.setattr(delimited, "_PIECE_BYTES", 70)
+@pytest.mark.parametrize("piece", [70, 4096])
+def test_the_kernel_cuts_as_the_csv_module_does(monkeypatch, separator, piece):
+    monkeypatch.setattr(delimited, "_PIECE_BYTES", piece)
     rng, compared = random.Random(0), 0
     for _ in range(1000):
         end = rng.choice(["\n", "\r\n", "\r"])
         lines = [
-            separator.join(rng.choices(CELLS, [9] * 10 + [1] * 3, k=rng.choice([0, 2, 4, 4, 4])))
+            separator.join(rng.choices(CELLS, WEIGHTS, k=rng.choice([0, 2, 4, 4, 4])))
             + rng.choice(["", "", separator] * 9 + [separator + "x"])
             for _ in range(9)
         ]

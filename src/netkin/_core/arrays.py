@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin._core.errors import listing
-from netkin.kernels._types import Floats
 
 Names: TypeAlias = tuple[str, ...]
 
@@ -87,11 +86,11 @@ def order_of(names: Sequence[str], wanted: Sequence[str], name: str, other: str)
     return [position[each] for each in wanted]
 
 
-def for_kernel(array: NDArray[Any], dtype: Any = np.float64) -> Floats:
+def for_kernel(array: NDArray[Any], dtype: Any = np.float64) -> NDArray[Any]:
     """A read-only view in C order, copied only if need be.
 
     Numba compiles a kernel again for every dtype, order and writeability that it meets.
     """
-    view: Floats = np.ascontiguousarray(array, dtype).view()
+    view = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view

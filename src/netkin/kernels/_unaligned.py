@@ -1,7 +1,7 @@
 """Vectors from users' arrays, whose rows start anywhere and end in mid-vector.
 
 Rows must be contiguous, and hold float32 or float64. As in `_simd`, each function's Python body
-defines its meaning, and the code under it is the same operation in LLVM.
+defines its meaning, and the code under it is the same operation in LLVM. Bounds are not checked.
 """
 
 from typing import Any
@@ -63,13 +63,16 @@ type_callable(prefetch)(lambda context: lambda array, at: types.none)
 type_callable(transpose_square)(lambda context: lambda source, i, j, to, row, column: types.none)
 
 
+def _vector_of(context: Any, kind: Any) -> Any:
+    return ir.VectorType(context.get_data_type(kind.dtype), LANES64)
+
+
 def _address(context: Any, builder: Any, kind: Any, value: Any, row: Any, column: Any) -> Any:
     """Of the `LANES64` numbers that start at an entry."""
     array = context.make_array(kind)(context, builder, value)
     in_first_row = builder.bitcast(builder.gep(array.data, [column]), cgutils.voidptr_t)
     entry = builder.gep(in_first_row, [builder.mul(row, builder.extract_value(array.strides, 0))])
-    vector = ir.VectorType(context.get_data_type(kind.dtype), LANES64)
-    return builder.bitcast(entry, vector.as_pointer())
+    return builder.bitcast(entry, _vector_of(context, kind).as_pointer())
 
 
 def _call(builder: Any, name: str, result: Any, arguments: list[Any]) -> Any:
@@ -88,7 +91,7 @@ def _lower_load_part(context: Any, builder: Any, signature: Any, values: Any) ->
     lanes = ir.VectorType(_INT64, LANES64)(list(range(LANES64)))
     count = builder.insert_element(lanes, count, _INT32(0))
     mask = builder.icmp_signed("<", lanes, _shuffle(builder, count, count, [0] * LANES64))
-    vector = address.type.pointee
+    vector = _vector_of(context, signature.args[0])
     name = f"llvm.masked.load.v{LANES64}{vector.element.intrinsic_name}.p0"
     loaded = _call(builder, name, vector, [address, _INT32(1), mask, vector(ir.Undefined)])
     return builder.select(mask, builder.fpext(loaded, _DOUBLES), fill)
@@ -112,7 +115,9 @@ def _lower_transpose_square(context: Any, builder: Any, signature: Any, values: 
 
     rows = [builder.fpext(builder.load(each, align=1), _DOUBLES) for each in addresses(0)]
     for column, address in zip(_transposed(builder, rows), addresses(3), strict=True):
-        builder.store(builder.fptrunc(column, address.type.pointee), address, align=1)
+        builder.store(
+            builder.fptrunc(column, _vector_of(context, signature.args[3])), address, align=1
+        )
     return context.get_dummy_value()
 
 

@@ -72,12 +72,10 @@ def _tally(column: Floats) -> tuple[Floats, Integers]:
     """The distinct values in rising order, and their counts."""
     ordered = np.sort(column)  # Gaps come last.
     ordered = ordered[: np.searchsorted(ordered, np.nan)]
-    values = np.unique(ordered[:: len(ordered) // 1000 + 1])
-    counts = np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values)
-    # An item's few values all show in a sample, which spares three passes over the column.
-    return (
-        (values, counts) if counts.sum() == len(ordered) else np.unique(ordered, return_counts=True)
-    )
+    is_new = np.ones(len(ordered), bool)  # `np.unique` would sort again, and copy twice.
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    firsts = np.flatnonzero(is_new)
+    return ordered[firsts], np.diff(firsts, append=len(ordered))
 
 
 def outlying_codes(distinct: Floats) -> list[int]:

@@ -110,10 +110,7 @@ def cut_quickly(
         if rows <= 0:
             return None
         for column, own_cells, own in zip(chunks, cells, offsets[:, : rows + 1], strict=True):
-            buffers = (
-                arrow.py_buffer(own.tobytes()),
-                arrow.py_buffer(own_cells[: own[-1]].tobytes()),
-            )
-            column.append(arrow.StringArray.from_buffers(rows, *buffers))
+            strings = arrow.StringArray.from_buffers(rows, *map(arrow.py_buffer, (own, own_cells)))
+            column.append(arrow.concat_arrays([strings]))  # A copy, as the buffers are used again.
         start += used
     return [arrow.chunked_array(column, arrow.string()) for column in chunks]

@@ -1,6 +1,5 @@
 """Cells of text as numbers."""
 
-import itertools
 import math
 import re
 from collections.abc import Collection, Mapping
@@ -8,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from netkin._core.arrays import for_kernel
 from netkin._core.errors import import_extra, listing
 from netkin.io.text.cells import is_text
 from netkin.io.text.names import fold
+from netkin.kernels._decimals import parse_decimals
 from netkin.kernels._types import Floats
 
 MISSING_WORDS = frozenset({"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null", "#null!"})
@@ -22,7 +23,7 @@ _MAYBE_THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for
 _TRUTH = {"true": "1", "false": "0"}
 _CELLS_TO_JUDGE = 500
 _USUAL_GAPS = ("", " ", ".", "NA")
-_FIRST_BYTES = np.array([0, 0xFF, 0xFFFF], np.uint16)  # Masks, by the number of bytes.
+_MANY_CELLS = 20_000  # Fewer are not worth a compilation.
 
 Words = Mapping[str, float]  # From a folded answer to its number.
 
@@ -84,16 +85,24 @@ def _plain_numbers(cells: Any, decimal: str) -> Floats | None:
     if not is_text(cells):
         return _if_finite(cells.to_numpy())
     arrow = import_extra("pyarrow", "Reading files")
-    strings = arrow.chunked_array(arrow.array(cells))
-    if not len(strings[:_CELLS_TO_JUDGE].unique()) < _CELLS_TO_JUDGE / 10 < len(strings):
-        return _cast(strings, decimal)
-    # Few cells differ, so each is cast once.
-    pieces = list(itertools.takewhile(len, map(_as_two_bytes, filter(len, strings.chunks))))
-    if sum(map(len, pieces)) == len(strings):
-        return _looked_up(pieces, decimal)
-    coded = strings.dictionary_encode().combine_chunks()
-    values = _cast(coded.dictionary, decimal)
-    return None if values is None else values[coded.indices.to_numpy()]
+    numbers, filled = np.empty(len(cells)), 0
+    for chunk in filter(len, arrow.chunked_array(arrow.array(cells)).chunks):
+        share = numbers[filled : filled + len(chunk)]
+        filled += len(chunk)
+        if len(cells) >= _MANY_CELLS and _parse_quickly(chunk, decimal, share):
+            continue
+        if (values := _cast(chunk, decimal)) is None:
+            return None
+        share[:] = values
+    return numbers
+
+
+def _parse_quickly(strings: Any, decimal: str, out: Floats) -> bool:
+    """`_cast` into `out`, several times quicker. False if a number is too long, or not plain."""
+    _, offsets, text = strings.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(strings) + 1, 4 * strings.offset)
+    text = for_kernel(np.frombuffer(text, np.uint8), None)
+    return parse_decimals(text, for_kernel(starts, None), ord(decimal), out)
 
 
 def _if_finite(values: Floats) -> Floats | None:
@@ -113,38 +122,6 @@ def _cast(strings: Any, decimal: str) -> Floats | None:
         return _if_finite(np.asarray(strings.cast(arrow.float64())))
     except arrow.ArrowInvalid:
         return None
-
-
-def _looked_up(pieces: list[Any], decimal: str) -> Floats | None:
-    """As `_plain_numbers`, for the pieces of a column `_as_two_bytes`."""
-    table = np.zeros(2**16)
-    for keys in pieces:
-        table[keys] = 1.0
-    used = np.flatnonzero(table)
-    distinct = [cell.decode() for cell in used.astype("<u2").view("S2")]
-    values = _cast(import_extra("pyarrow", "Reading files").array(distinct), decimal)
-    if values is None:
-        return None
-    table[used] = values
-    ends = np.cumsum([len(keys) for keys in pieces])
-    numbers = np.empty(ends[-1])
-    for keys, share in zip(pieces, np.split(numbers, ends[:-1]), strict=True):
-        table.take(keys, out=share, mode="clip")  # The default mode writes to a copy first.
-    return numbers
-
-
-def _as_two_bytes(chunk: Any) -> Any:
-    """Each of some Arrow strings as a 16-bit number; empty if one is longer.
-
-    Most answers are this short, and looking them up is much quicker than hashing them.
-    """
-    _, offsets, text = chunk.buffers()
-    starts = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
-    lengths = np.diff(starts)
-    if lengths.max() > 2:
-        return ()
-    pairs = np.ndarray(len(text) + 1, "<u2", bytes(text) + bytes(2), strides=(1,))
-    return pairs.take(starts[:-1], mode="clip") & _FIRST_BYTES.take(lengths, mode="clip")
 
 
 def tidy(cell: str) -> str:
