@@ -5,10 +5,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from netkin import ergm, graph
-from netkin.ergm.chains import State
+from netkin.ergm.chains import State, unpack
 from netkin.ergm.model import Model
 from netkin.ergm.pseudo import change_blocks
 from netkin.ergm.terms import as_terms
+from netkin.graph import Graph
 from netkin.kernels.graph._triads import TRIAD_NAMES
 
 DIRECTED = [
@@ -88,3 +89,14 @@ def test_spellings_weights_and_stacks():
 def test_bad_terms(terms, directed, message):
     with pytest.raises((ValueError, TypeError), match=message):
         ergm.statistics(naive.random_ties(8, 0.5, directed, 0), terms)
+
+
+@pytest.mark.parametrize("n", [3, 64, 65, 130])
+def test_a_state_lists_every_dyad_under_its_kind(n):
+    ties = (np.random.default_rng(n).random((2, n, n)) < 0.3) & ~np.eye(n, dtype=bool)
+    state = State.of_graph(Graph(ties, directed=True), 1)
+    first, second = np.triu_indices(n, 1)
+    n_arcs = ties[1, first, second] * 1 + ties[1, second, first]
+    for kind, listed in enumerate(np.split(state.dyads, state.bounds[1:3])):
+        np.testing.assert_array_equal(listed, (first << 16 | second)[n_arcs == 2 - kind])
+    np.testing.assert_array_equal(unpack(state.rows[:, 1].copy(), n), ties[1].T)

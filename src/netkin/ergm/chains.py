@@ -1,5 +1,6 @@
 """Markov chains over graphs."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,8 @@ from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.ergm._chain import ASYMMETRIC, MUTUAL, N_MOVES, NO_KIND, NULL, Dyads, run_chain
 from netkin.kernels.ergm._dyads import Rows
+from netkin.kernels.ergm._loading import load_graph
+from netkin.kernels.graph._packed import Nodes
 
 N_CHAINS = 4
 MAX_PROPOSALS = 10**15
@@ -44,22 +47,25 @@ class State:
     bounds: Integers
 
     @classmethod
-    def of_graph(cls, graph: Graph) -> Self:
-        """The state of one graph."""
-        return cls.of_matrix(np.asarray(graph, bool))
+    def of_graph(cls, graph: Graph, index: int = 0, *, can_move: bool = True) -> Self:
+        """The state of a stack's graph. Only one that `can_move` lists all its null dyads."""
+        return cls._of_arcs(graph.starts[index], graph.targets, can_move)
 
     @classmethod
     def of_matrix(cls, ties: Flags) -> Self:
-        """The state of an adjacency matrix."""
-        n = len(ties)
-        rows = np.zeros((n, 2, -(-n // 64) * 8), np.uint8)
-        rows[:, :, : -(-n // 8)] = np.packbits(np.stack([ties, ties.T], 1), 2, bitorder="little")
-        nodes = np.arange(n, dtype=np.uint32)
-        upper = nodes[:, None] < nodes
-        codes, n_arcs = (nodes[:, None] << 16 | nodes)[upper], (ties.view(np.uint8) + ties.T)[upper]
-        kinds = [codes[n_arcs == count] for count in (2, 1, 0)]
-        bounds = np.cumsum([0, *map(len, kinds)], dtype=np.int64)
-        return cls(rows.view(np.uint64), np.concatenate(kinds), bounds)
+        """The state of an adjacency matrix, which cannot move."""
+        nodes = np.broadcast_to(np.arange(len(ties), dtype=np.uint32), ties.shape)
+        starts = np.append(0, np.count_nonzero(ties, axis=1).cumsum())
+        return cls._of_arcs(starts, nodes[ties], False)
+
+    @classmethod
+    def _of_arcs(cls, starts: Integers, targets: Nodes, can_move: bool) -> Self:
+        n = len(starts) - 1
+        room = min(math.comb(n, 2), n * n if can_move else starts[-1] - starts[0])
+        rows = np.zeros((n, 2, -(-n // 64)), np.uint64)
+        state = cls(rows, np.empty(room, np.uint32), np.empty(NULL + 2, np.int64))
+        load_graph(starts, targets, rows, state.dyads, state.bounds)
+        return state
 
     @property
     def census(self) -> Integers:

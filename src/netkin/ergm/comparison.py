@@ -115,7 +115,8 @@ def compare_networks(
     if not match_density and any(fit.fixed_edges for fit in fits):
         raise ValueError("Fits with fixed_edges have no intercept, so they need match_density.")
     designs = [
-        design_of(model_for(fit.terms, fit.graph), State.of_graph(fit.graph)) for fit in fits
+        design_of(model_for(fit.terms, fit.graph), State.of_graph(fit.graph, can_move=False))
+        for fit in fits
     ]
     coefs, spreads = np.array([fit.coef for fit in fits]), np.array([*map(_spreads, designs)])
     distance = np.empty((len(fits), len(fits)))

@@ -37,7 +37,7 @@ def tie_probabilities(fit: Fit, graph: Any = None, *, match_density: bool | None
     own = as_fit(fit, "fit").graph
     target = own if graph is None else as_one_graph(graph, "graph", own.directed)
     match = fit.fixed_edges if match_density is None else as_flag("match_density", match_density)
-    model, state = model_for(fit.terms, target), State.of_graph(target)
+    model, state = model_for(fit.terms, target), State.of_graph(target, can_move=False)
     shift = 0.0
     if match:
         design = design_of(model, state)

@@ -13,6 +13,7 @@ from netkin.kernels.ergm._dyads import change_statistics
 
 _BLOCK_ENTRIES = 1 << 20
 _NEWTON_STEPS = 60
+_LARGEST_EXPONENT = 700.0  # Beyond it, exp soon overflows.
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Design:
 
 def logistic(logits: Floats) -> Floats:
     """Probabilities from log odds."""
-    probabilities: Floats = np.exp(-np.logaddexp(0, -logits))
+    probabilities: Floats = 1 / (1 + np.exp(np.minimum(-logits, _LARGEST_EXPONENT)))
     return probabilities
 
 

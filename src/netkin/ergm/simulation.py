@@ -42,7 +42,7 @@ def statistics(graph: Any, terms: Sequence[str] | str, *, directed: bool | None 
     model = model_for(terms, graphs)
     counts = np.empty((graphs.n_graphs, len(model.terms)))
     for index, row in enumerate(counts):
-        row[:] = State.of_graph(graphs.take(np.array(index))).measure(model)[0]
+        row[:] = State.of_graph(graphs, index, can_move=False).measure(model)[0]
     return counts.reshape(*graphs.stack_shape, len(model.terms))
 
 
