@@ -22,7 +22,8 @@ from netkin import simulate
 from netkin.cli.demo_survey import simulate_survey
 
 SCRIPTS = Path(__file__).with_name("scripts")
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+# One thread; and a checkout keeps its bytecode, as the installed peers do.
+SETTINGS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
 PEERS = {
     "compare.R": "qgraph",
     "power.R": "qgraph",
@@ -47,7 +48,7 @@ def run(folder, *command):
             words = [out if word == "out" else str(word) for word in command]
             start = time.perf_counter()
             printed = subprocess.check_output(
-                words, cwd=folder, env=os.environ | ONE_THREAD, stderr=subprocess.DEVNULL
+                words, cwd=folder, env=os.environ | SETTINGS, stderr=subprocess.DEVNULL
             )
             best = min(best, time.perf_counter() - start)
     return best, printed

@@ -53,6 +53,22 @@ def test_too_few_or_empty_networks(run):
     assert run(STACK[0], np.zeros((5, 5)))["pairs"][0]["edge_correlation"] is None
 
 
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+@pytest.mark.parametrize("directed", [False, True])
+def test_edge_correlations_of_all_pairs(tmp_path, capsys, method, directed):
+    stack = np.random.default_rng(0).normal(size=STACK.shape) if directed else STACK
+    stack = stack.round(1) + 1e6 * (1 - np.eye(5))
+    stack[3] = 0.1 * (1 - np.eye(5))
+    np.save(tmp_path / "all.npy", stack)
+    options = ["--json", *["--spearman"] * (method == "spearman"), *["--directed"] * directed]
+    assert main(["similarity", str(tmp_path / "all.npy"), *options]) == 0
+    found = [pair["edge_correlation"] for pair in json.loads(capsys.readouterr().out)["pairs"]]
+    first, second = np.triu_indices(len(stack), 1)
+    with pytest.warns(netkin.NetkinWarning, match="undefined"):
+        expected = netkin.edge_correlation(stack[first], stack[second], method=method)
+    np.testing.assert_allclose(np.array(found, float), expected, atol=1e-8)
+
+
 def test_a_long_table_is_cut_short(tmp_path, capsys):
     np.save(tmp_path / "all.npy", STACK)
     assert main(["similarity", str(tmp_path / "all.npy")]) == 0

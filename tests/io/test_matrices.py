@@ -5,13 +5,18 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from scipy import sparse
 from scipy.io import savemat
 
 from benchmarks.suites.cohorts import noise_networks
+from netkin.io.networks.grid import as_grid, bare_matrix, text_rows
+from netkin.io.networks.layouts import grid_records
 from netkin.io.networks.loading import read_graph, read_records
 from netkin.io.networks.records import Reading
-from netkin.io.networks.stacking import as_stack
+from netkin.io.networks.stacking import packed_stack
 
 STACK = noise_networks(3, 5, 0).round(4)
 MATRIX = STACK[0]
@@ -33,7 +38,7 @@ def read(tmp_path):
 
 def read_stack(path, **options):
     reading = Reading(**options)
-    return as_stack(read_records(path, reading), reading)
+    return packed_stack(read_records(path, reading), reading)
 
 
 def saved(matrix, **options):
@@ -52,6 +57,8 @@ def bare(matrix, **options):
 
 UNNAMED = {
     "commas": bare(MATRIX),
+    "Windows": saved(MATRIX, delimiter=";", newline="\r\n"),
+    "tabs": saved(MATRIX, delimiter="\t"),
     "aligned": saved(MATRIX, fmt="%16.7e"),
     "trailing tabs": saved(MATRIX, delimiter="\t", newline="\t\r\n"),
     "comments": saved(MATRIX, delimiter=",", header="command: a, b; c", footer="end"),
@@ -100,6 +107,18 @@ def test_a_matrix_is_the_same_however_it_was_saved(read, form):
     np.testing.assert_array_equal(found, MATRIX)
     assert not found.directed
     assert form in UNNAMED or list(found.nodes) == NAMES
+
+
+CELLS = st.sampled_from(["0", "1", "2", "7", "87", "5.168", "-0.5", "1e3", "nan", "inf"])
+
+
+@given(arrays(object, (5, 5), elements=CELLS), st.sampled_from([",", ";", "\t", " ", ", "]))
+def test_a_bare_matrix_is_read_as_its_cells_would_be(cells, separator):
+    text = "\n".join(map(separator.join, cells))
+    if (found := bare_matrix(text)) is not None:
+        grid = as_grid(text_rows(text, "a"), "a", lambda _: False, is_typed=False)
+        (expected,) = grid_records(grid, Reading())
+        np.testing.assert_array_equal(found, expected.values)
 
 
 @pytest.mark.parametrize("form", HALVES)
@@ -180,7 +199,7 @@ def test_one_row_of_pairs_for_each_subject(tmp_path, joint):
     assert [(each.subject, each.facts["mean.fd"]) for each in records] == [
         (x, "0.1") for x in "789"
     ]
-    found = as_stack(records, Reading())
+    found = packed_stack(records, Reading())
     np.testing.assert_array_equal(found, STACK)
     assert list(found.nodes) == nodes
 

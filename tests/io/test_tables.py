@@ -11,6 +11,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 import rdata
+import xlwt
 from pandas.testing import assert_frame_equal
 
 import netkin
@@ -47,6 +48,15 @@ def write_titled_sheet(frame, path):
     book.save(path)
 
 
+def write_xls(frame, path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for (row, column), cell in np.ndenumerate(np.vstack([frame.columns, frame.astype(object)])):
+        if pd.notna(cell):
+            sheet.write(row, column, cell)
+    book.save(path)
+
+
 WRITERS = {
     "a.csv": lambda frame, path: frame.to_csv(path, index=False),
     "a.tsv.gz": lambda frame, path: frame.to_csv(path, sep="\t", na_rep="NA"),
@@ -54,6 +64,7 @@ WRITERS = {
     "r.txt": lambda frame, path: frame.to_csv(path, sep=" ", na_rep="NA", index_label=False),
     "A.XLSX": lambda frame, path: frame.to_excel(path, engine="openpyxl"),
     "titled.xlsx": write_titled_sheet,
+    "a.xls": write_xls,
     "a.sav": pyreadstat.write_sav,
     "a.zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
     "a.dta": pyreadstat.write_dta,

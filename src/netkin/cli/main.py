@@ -4,6 +4,7 @@ Nothing heavy is imported here, so that `--help` and usage errors answer at once
 """
 
 import argparse
+import gc
 import os
 import pkgutil
 import sys
@@ -76,3 +77,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _say("error", str(error) or "out of memory")
         return 1
     return 0
+
+
+def program() -> int:
+    """`main`, in a process of its own."""
+    # Numba and Matplotlib make many lasting objects. Searching those for cycles, as they
+    # come and again at exit, would take a third of a short command's time.
+    gc.set_threshold(50_000)
+    code = main()
+    gc.freeze()
+    return code

@@ -4,10 +4,11 @@ from argparse import Namespace
 from typing import Any
 
 from netkin._core.errors import listing, warn
+from netkin.cli.documents import Records
 from netkin.cli.running import Outcome, analysis, filled, given, seed_of, shows_progress
 from netkin.io.networks.loading import read_record
 from netkin.io.networks.records import Edges, Reading
-from netkin.io.networks.stacking import as_stack
+from netkin.io.networks.stacking import packed_stack
 from netkin.io.surveys.loading import Selection, load_survey
 from netkin.report.planning import power_report
 from netkin.report.survey_methods import CODING_OPTIONS
@@ -42,13 +43,11 @@ def plan(options: Namespace) -> Outcome:
 
 
 def _document(result: Power, settings: dict[str, Any]) -> dict[str, Any]:
-    columns = result.columns()
-    rows = zip(*columns.values(), strict=True)
     shown = ("similarity", "answers", "alpha", "n_simulations", "n_resamples", "notes")
     return {
         **{name: getattr(result, name) for name in shown},
         "pilot": result.pilot and vars(result.pilot),
-        "sizes": [dict(zip(columns, row, strict=True)) for row in rows],
+        "sizes": Records(result.columns()),
         "settings": settings,
     }
 
@@ -58,7 +57,7 @@ def _networks(options: Namespace) -> tuple[Any, Any]:
         raise ValueError("The options on groups, columns and missing answers need --by COLUMN.")
     reading = filled(Reading, options)
     records = [read_record(path, reading) for path in options.files]
-    both = as_stack(records, reading)  # Together, so that edge lists share their nodes.
+    both = packed_stack(records, reading)  # Together, so that edge lists share their nodes.
     for record in records:  # Packing drops the diagonal, which gives a covariance matrix away.
         if not isinstance(record.values, Edges):
             check_diagonal(record.values.diagonal(), record.source)

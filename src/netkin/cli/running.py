@@ -2,8 +2,6 @@
 
 import contextlib
 import functools
-import json
-import math
 import secrets
 import sys
 import warnings
@@ -13,11 +11,9 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numpy as np
-
-from netkin import __version__
 from netkin._core.errors import import_extra
 from netkin._core.text import printable
+from netkin.cli.documents import as_json
 from netkin.report.content import Report, Run
 from netkin.report.folder import check_folder, write_folder
 
@@ -117,21 +113,6 @@ def shows_progress() -> bool:
 def with_seed(report: object, seed: int) -> str:
     """A report, and how to get it again."""
     return f"{report}\n\nTo repeat this run exactly, give --seed {seed}."
-
-
-def as_json(document: Mapping[str, Any]) -> str:
-    """One JSON object, with netkin's version. A number that is not finite becomes null."""
-    return json.dumps(_plain({"netkin": __version__, **document}), indent=2, allow_nan=False)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def given(options: Namespace, *names: str) -> dict[str, Any]:

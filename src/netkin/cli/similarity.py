@@ -8,11 +8,11 @@ import numpy as np
 from netkin._core import text
 from netkin._core.errors import listing
 from netkin._core.limits import check_limit
-from netkin._core.stacks import as_stack
+from netkin.cli.documents import Records
 from netkin.cli.running import Outcome, analysis, filled
 from netkin.io.networks.loading import Networks, load_networks
 from netkin.io.networks.records import Reading
-from netkin.networks.pairs import correlate_edges
+from netkin.kernels._types import Floats
 from netkin.networks.pairwise import pairwise_similarity
 from netkin.report.given_networks import given_networks
 
@@ -34,21 +34,12 @@ def compare_files(options: Namespace) -> Outcome:
 
     matrix = pairwise_similarity(weights, workers=options.workers)
     first, second = np.triu_indices(len(weights), 1)
-    correlations = [
-        correlate_edges(
-            as_stack(one, "networks"),
-            as_stack(weights[k + 1 :], "networks"),
-            options.spearman,
-            options.workers,
-        )
-        for k, one in enumerate(weights[:-1])
-    ]
     pairs = {
-        "a": [labels[k] for k in first],
-        "b": [labels[k] for k in second],
+        "a": np.array(labels, object)[first],
+        "b": np.array(labels, object)[second],
         "similarity": matrix[first, second],
         "distance": 1.0 / matrix[first, second] - 1.0,
-        "edge_correlation": np.concatenate(correlations),
+        "edge_correlation": _edge_correlations(networks, options.spearman)[first, second],
     }
     method, notes = "spearman" if options.spearman else "pearson", _notes(networks, pairs)
     return Outcome(
@@ -58,13 +49,30 @@ def compare_files(options: Namespace) -> Outcome:
             "networks": labels,
             "nodes": networks.nodes,
             "directed": networks.directed,
-            "pairs": [dict(zip(pairs, x, strict=True)) for x in zip(*pairs.values(), strict=True)],
+            "pairs": Records(pairs),
             "similarity": matrix,
             "notes": notes,
             "settings": {"correlation": method, "ignore_diagonal": options.ignore_diagonal},
         },
         report=lambda: given_networks(networks, matrix, pairs, method),
     )
+
+
+def _edge_correlations(networks: Networks, ranked: bool) -> Floats:
+    """scor of all pairs, as one matrix product; NaN for a network whose weights are all equal."""
+    count, p, _ = networks.weights.shape
+    counted = ~np.eye(p, dtype=bool) if networks.directed else np.tri(p, k=-1, dtype=bool)
+    edges = networks.weights.reshape(count, -1).take(np.flatnonzero(counted), axis=1)
+    if ranked:
+        from scipy.stats import rankdata
+
+        edges = rankdata(edges, axis=1)
+    edges -= edges[:, :1].copy()  # Unlike their mean, this leaves equal weights exactly 0.
+    edges -= edges.mean(axis=1, keepdims=True)
+    products = edges @ edges.T
+    lengths = np.sqrt(products.diagonal())
+    with np.errstate(invalid="ignore"):
+        return np.asarray(products / np.outer(lengths, lengths)).clip(-1.0, 1.0)
 
 
 def _notes(networks: Networks, pairs: dict[str, Any]) -> list[str]:

@@ -1,8 +1,8 @@
 """Comparisons of survey groups as the objects that `--json` prints."""
 
-from collections.abc import Mapping
 from typing import Any
 
+from netkin.cli.documents import Records
 from netkin.networks.comparing.comparison import Comparison
 from netkin.networks.comparing.group_results import GroupComparison
 from netkin.networks.comparing.study import PairEffects
@@ -13,8 +13,8 @@ def two_groups(result: Comparison, settings: dict[str, Any]) -> dict[str, Any]:
     pair = _effects(result) | {
         "statistics": {name: test.statistic for name, test in result.tests.items()},
         "pvalues": {name: test.pvalue for name, test in result.tests.items()},
-        "edges": _records(result.edges.to_columns()),
-        "nodes": _records(result.nodes.to_columns()),
+        "edges": Records(result.edges.to_columns()),
+        "nodes": Records(result.nodes.to_columns()),
         "interpretation": result.interpretation,
     }
     return _document(result, settings, {"pairs": [pair]})
@@ -35,7 +35,7 @@ def many_groups(
         "pairs": pairs,
         "similarity": result.similarity,
         "clusters": {"members": clusters.members, "silhouette": clusters.silhouette},
-        "grouping": _records(vars(result.summarize())) if result.grouping else None,
+        "grouping": Records(vars(result.summarize())) if result.grouping else None,
     }
     return _document(result, settings, parts)
 
@@ -79,7 +79,3 @@ def _effects(pair: PairEffects) -> dict[str, Any]:
         "n_constant": pair.n_constant,
         "n_failed": pair.n_failed,
     }
-
-
-def _records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -36,11 +36,12 @@ _WEIGHT = re.compile(r"weights?|w|value|strength|count|freq")
 
 def end_columns(header: Sequence[str]) -> list[int] | None:
     """Where an edge list's header has its sources and targets; None for any other row."""
-    names = [bare_name(cell) for cell in header if len(header) < 1000]
+    places = [k for k, cell in enumerate(header) if not cell.lstrip(" -")[:1].isdigit()]
+    names = [bare_name(header[k]) for k in places if len(header) < 1000]
     has_weight = any(map(_WEIGHT.fullmatch, names))
     for ends in _ENDS + (_SHORT_ENDS if has_weight else ()):
         if all(names.count(end) == 1 for end in ends):
-            return [names.index(end) for end in ends]
+            return [places[names.index(end)] for end in ends]
     return None
 
 

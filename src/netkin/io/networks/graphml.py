@@ -1,5 +1,6 @@
 """Networks in GraphML files. No entity is expanded, and nothing is fetched."""
 
+import functools
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,6 @@ from netkin.io.text.numbers import as_value
 
 MAX_XML_BYTES = 2**28  # A parsed document takes about ten times its size.
 _NUMERIC = ("int", "long", "float", "double")
-_UNSUPPORTED = ("node/{*}graph", "hyperedge")
 
 
 class _WithoutDoctype(ElementTree.TreeBuilder):
@@ -34,8 +34,9 @@ def graphml_records(path: Path, reading: Reading) -> list[Record]:
         for start in range(0, len(content), 2**16):  # In pieces, so that a refusal stops it.
             parser.feed(content[start : start + 2**16])
         root = parser.close()
-    graphs = root.findall("{*}graph")
-    if not graphs or any(root.find(f"{{*}}graph/{{*}}{x}") is not None for x in _UNSUPPORTED):
+    graphs, tags = _children(root, "graph"), Counter(each.tag for each in root.iter())
+    n_parts = sum(n for tag, n in tags.items() if _local(tag) in ("graph", "hyperedge"))
+    if not graphs or n_parts > len(graphs):
         raise ValueError(f"{path} holds no plain graph: none, a nested one, or hyperedges.")
     if len(graphs) == 1:
         return [_record(root, graphs[0], str(path), None, reading)]
@@ -45,8 +46,18 @@ def graphml_records(path: Path, reading: Reading) -> list[Record]:
     ]
 
 
+@functools.lru_cache
+def _local(tag: str) -> str:
+    """A tag without its namespace."""
+    return tag.rpartition("}")[2]
+
+
+def _children(element: Any, tag: str) -> list[Any]:
+    return [child for child in element if _local(child.tag) == tag]
+
+
 def _record(root: Any, graph: Any, source: str, subject: str | None, reading: Reading) -> Record:
-    nodes, edges = graph.findall("{*}node"), graph.findall("{*}edge")
+    nodes, edges = _children(graph, "node"), _children(graph, "edge")
     check_limit(f"{source} has {{}} nodes", len(nodes), MAX_GRAPH_NODES, "Use fewer nodes.")
     ids = [node.get("id", "") for node in nodes]
     if repeated := [each for each, count in Counter(ids).items() if count > 1]:
@@ -57,7 +68,8 @@ def _record(root: Any, graph: Any, source: str, subject: str | None, reading: Re
     except KeyError as error:
         raise ValueError(f"{source} has an edge to the undeclared node {error}.") from None
     default = graph.get("edgedefault") != "undirected"
-    kinds = {edge.get("directed", str(default).lower()) in ("true", "1") for edge in edges}
+    stated = {edge.get("directed") for edge in edges}
+    kinds = {default if each is None else each in ("true", "1") for each in stated}
     if len(kinds) > 1:
         raise ValueError(f"{source} mixes directed and undirected edges. Save it as one kind.")
     directed = kinds.pop() if kinds else default
@@ -81,7 +93,7 @@ def _attributes(
     """Each attribute's text for every element. networkx gives one name a key for each type."""
     keys = [
         key
-        for key in root.findall("{*}key")
+        for key in _children(root, "key")
         if key.get("for", "all") in (kind, "all") and (not types or key.get("attr.type") in types)
     ]
     names = {key.get("id"): key.get("attr.name") or key.get("id") for key in keys}
@@ -106,7 +118,10 @@ def _weights(root: Any, edges: list[Any], source: str, reading: Reading) -> Any:
     attributes = _attributes(root, edges, "edge")
     name = weight_column(list(attributes), reading.weight, source)
     if name is not None:
-        return np.array([as_value(cell or "") for cell in attributes[name]], float)
+        try:
+            return np.array(attributes[name], float)
+        except ValueError:  # Decimal commas, or text.
+            return np.array([as_value(cell or "") for cell in attributes[name]], float)
     # Gephi adds the colour of each edge.
     if numeric := _attributes(root, edges, "edge", _NUMERIC).keys() - {"id", "r", "g", "b"}:
         raise ValueError(

@@ -3,7 +3,7 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,8 @@ from netkin.kernels._types import Floats, Integers
 _SAMPLE_ROWS = 50
 _COMMENT = re.compile(r"(?<![^\r\n])[#%]([#% \t][^\r\n]*)?(?![^\r\n])")  # Not #N/A or a #hashtag.
 _SMALLER = "Save it as .npy, or as one file for each subject."
+
+Row = Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,17 @@ class Grid:
 
     def _refuse_thousands(self, values: Floats) -> None:
         """Streamline counts such as 87 and 5.168 are whole numbers in much of the world."""
-        if ((np.abs(values) < 1.0) & (values != 0.0)).any() or (np.abs(values) >= 1000.0).any():
+        if not _may_hide_thousands(values):
             return
         cells = set(self.cells[np.abs(values) > 1.0])
         dotted = {cell for cell in cells if "." in cell}
         if cells - dotted:
             refuse_thousands(dotted, ".")
+
+
+def _may_hide_thousands(values: Floats) -> bool:
+    sizes = np.abs(values)
+    return bool((sizes > 1.0).any() and not ((sizes > 0) & (sizes < 1) | (sizes >= 1000)).any())
 
 
 def _plain_numbers(cells: NDArray[Any]) -> Floats | None:
@@ -84,9 +91,31 @@ def _plain_numbers(cells: NDArray[Any]) -> Floats | None:
         return None
 
 
-def text_rows(path: Path, encoding: str | None) -> list[list[str]]:
+def bare_matrix(text: str) -> Floats | None:
+    """A square of numbers that leaves nothing in doubt, without making an object of each cell.
+
+    None for any other text, which needs a `Grid`.
+    """
+    text = text.strip("\r\n")
+    n = text.count("\n") + 1
+    if not 3 < n <= files.MAX_CELLS**0.5:  # Up to three columns could be an edge list's.
+        return None
+    lines = text.split("\n")
+    separator = next((each for each in "\t;," if each in lines[0]), None)
+    if len(lines[0].split(separator, n)) != n:
+        return None
+    try:
+        values = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    may_be_labels = (values[0, 2:] > values[0, 1:-1]).all()
+    in_doubt = may_be_labels or ("." in text and _may_hide_thousands(values))
+    return None if in_doubt or values.shape != (n, n) else values
+
+
+def text_rows(text: str, path: Path) -> Sequence[Row]:
     """A text file's rows. A comment is an empty one."""
-    text = unicodedata.normalize("NFC", files.read_utf8(path, encoding).decode())
+    text = unicodedata.normalize("NFC", text)
     if "#" in text or "%" in text:
         text = _COMMENT.sub("", text)
     content = text.encode()
@@ -99,29 +128,31 @@ def text_rows(path: Path, encoding: str | None) -> list[list[str]]:
         size += len(row) or 1
         if size > files.MAX_CELLS:
             check_limit(f"{path} has at least {{}} cells", size, files.MAX_CELLS, _SMALLER)
-        rows.append(row)
+        rows.append(tuple(row))  # The garbage collector would go through lists again and again.
     return rows
 
 
 def as_grid(
-    rows: list[list[str]], source: str, is_header: Callable[[list[str]], bool], is_typed: bool
+    rows: Sequence[Row], source: str, is_header: Callable[[Row], bool], is_typed: bool
 ) -> Grid:
     """The cells without titles, and without empty rows and columns.
 
     Whatever stands above a row that `is_header` is a title.
     """
-    rows = [list(map(str.strip, row)) for row in rows]
-    numbers = [number for number, row in enumerate(rows, 1) if any(row)]
-    rows = [row for row in rows if any(row)]
+    numbers = [number for number, row in enumerate(rows, 1) if any(map(str.strip, row))]
+    rows = [rows[number - 1] for number in numbers]
     start = _first_row(rows, is_header)
     rows, numbers = rows[start:], numbers[start:]
     if not rows:
         raise ValueError(f"{source} holds no matrix, edge list or table.")
-    width = max(map(len, rows))
+    lengths = np.fromiter(map(len, rows), np.int64)
+    width = int(lengths.max())
     check_limit(f"{source} has {{}} cells", len(rows) * width, files.MAX_CELLS, _SMALLER)
-    cells = np.array([row + [""] * (width - len(row)) for row in rows], object)
-    used = np.flatnonzero((cells != "").any(axis=0))
-    cells = cells[:, used]
+    cells = np.full((len(rows), width), "", object)
+    stripped = map(str.strip, itertools.chain.from_iterable(rows))
+    cells[np.arange(width) < lengths[:, None]] = np.fromiter(stripped, object, lengths.sum())
+    used = np.flatnonzero([any(column) for column in cells.T])
+    cells = cells.take(used, axis=1)
     # R's write.table leaves out the header's cell above the row names.
     top = list(cells[0, :-1])
     if len(rows[0]) == used[-1] and (not any(map(is_number, top)) or top == list(cells[1:, 0])):
@@ -129,14 +160,14 @@ def as_grid(
     return Grid(source, cells, np.array(numbers), used + 1, is_typed)
 
 
-def _first_row(rows: list[list[str]], is_header: Callable[[list[str]], bool]) -> int:
+def _first_row(rows: Sequence[Row], is_header: Callable[[Row], bool]) -> int:
     """A title starts with text, and does not span the table as a header does."""
     body = rows[len(rows) // 2 :][-_SAMPLE_ROWS:]
-    full = max((sum(map(bool, row)) for row in body), default=0)
+    full = max((sum(map(bool, map(str.strip, row))) for row in body), default=0)
     longest = max(map(len, body), default=0)
 
-    def is_title(row: list[str]) -> bool:
-        filled = [cell for cell in row if cell]
+    def is_title(row: Row) -> bool:
+        filled = [cell for cell in row if cell.strip()]
         spans = max(2, full - 1) <= len(filled) <= longest + 1
         return not spans and as_value(filled[0]) is None
 

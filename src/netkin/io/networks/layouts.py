@@ -65,7 +65,8 @@ def _matrix(grid: Grid, reading: Reading) -> Record | None:
     values = body.numbers(reading.decimal)
     columns = _distinct(top[has_row_names:], grid.source) if has_header else None
     rows = _distinct(left[has_header:], grid.source) if has_row_names else None
-    empty = (body.cells == "") & ~np.eye(len(values), dtype=bool)
+    empty = np.isnan(values) & ~np.eye(len(values), dtype=bool)
+    empty[empty] = body.cells[empty] == ""
     if empty.any() and not (rows and columns):
         # Without labels, a triangle with a diagonal looks just like a larger one without.
         raise ValueError(

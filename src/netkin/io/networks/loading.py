@@ -16,10 +16,10 @@ from netkin.graph.packed import Graph
 from netkin.io.networks.arrays import LOADERS, array_records, r_records
 from netkin.io.networks.edge_lists import end_columns
 from netkin.io.networks.graphml import graphml_records
-from netkin.io.networks.grid import as_grid, text_rows
+from netkin.io.networks.grid import Row, as_grid, bare_matrix, text_rows
 from netkin.io.networks.layouts import grid_records
 from netkin.io.networks.records import Reading, Record, natural_order
-from netkin.io.networks.stacking import as_stack, as_weights
+from netkin.io.networks.stacking import dense_stack, packed_stack
 from netkin.io.tables.typed import TYPED_READERS, frame_table, read_r_object
 from netkin.io.text import files
 from netkin.io.text.cells import ROW_NAMES, Table, as_labels
@@ -81,13 +81,13 @@ def load_networks(paths: Sequence[Path], reading: Reading) -> Networks:
         for name, part in zip(files.stems(paths), parts, strict=True)
         for k, each in enumerate(part, 1)
     ]
-    weights, graphs = as_weights([each for part in parts for each in part], reading)
-    return Networks(weights, graphs.nodes, labels, graphs.directed)
+    weights, nodes, directed = dense_stack([each for part in parts for each in part], reading)
+    return Networks(weights, nodes, labels, directed)
 
 
 def read_graph(path: Path, reading: Reading) -> Graph:
     """The one network in a file, packed."""
-    return as_stack([read_record(path, reading)], reading)[0]
+    return packed_stack([read_record(path, reading)], reading)[0]
 
 
 def read_record(path: Path, reading: Reading) -> Record:
@@ -139,11 +139,14 @@ def _file_records(path: Path, reading: Reading) -> list[Record]:
         return r_records(value, path, reading)
     if suffix in TYPED_READERS:
         return _table_records(TYPED_READERS[suffix](path), reading)
-    return _row_records(text_rows(path, reading.encoding), str(path), reading, is_typed=False)
+    text = files.read_utf8(path, reading.encoding).decode()
+    if reading.decimal != "," and (matrix := bare_matrix(text)) is not None:
+        return [Record(str(path), matrix)]
+    return _row_records(text_rows(text, path), str(path), reading, is_typed=False)
 
 
 def _row_records(
-    rows: list[list[str]], source: str, reading: Reading, is_typed: bool
+    rows: Sequence[Row], source: str, reading: Reading, is_typed: bool
 ) -> list[Record]:
     grid = as_grid(rows, source, lambda row: end_columns(row) is not None, is_typed)
     return grid_records(grid, reading)

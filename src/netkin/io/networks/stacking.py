@@ -5,42 +5,63 @@ from dataclasses import replace
 
 import numpy as np
 
-from netkin._core.arrays import order_of
+from netkin._core.arrays import Names, order_of
 from netkin._core.errors import listing, warn
-from netkin._core.limits import MAX_NODES, check_limit
+from netkin._core.limits import MAX_NODES, check_limit, check_result_size
 from netkin.graph.packed import Graph, as_graph
 from netkin.io.networks.edge_lists import as_matrices
 from netkin.io.networks.records import Edges, Reading, Record
 from netkin.kernels._types import Floats
 
 
-def as_stack(records: Sequence[Record], reading: Reading) -> Graph:
+def packed_stack(records: Sequence[Record], reading: Reading) -> Graph:
     """Check the records, and pack them with their nodes in one order."""
-    return _pack_all(_on_common_nodes(records, reading), reading)
+    records = _on_common_nodes(records, reading)
+    graphs = [_pack(each, reading) for each in records]
+    _refuse_mixed_directions(records, [graph.directed for graph in graphs])
+    return as_graph(graphs, "networks")
 
 
-def as_weights(records: Sequence[Record], reading: Reading) -> tuple[Floats, Graph]:
-    """The `(m, p, p)` weights with their self-loops, which the graphs beside them lack.
-
-    A diagonal of ones, or without a finite entry, is only a way of saving and becomes zero.
-    """
+def dense_stack(records: Sequence[Record], reading: Reading) -> tuple[Floats, Names | None, bool]:
+    """The same as `(m, p, p)` weights with self-loops; their nodes; and whether they are arcs."""
     records = _on_common_nodes(_named_alike(records), reading)
-    graphs = _pack_all(records, reading)
-    check_limit("The networks have {} nodes", graphs.n_nodes, MAX_NODES, "Use fewer nodes.")
-    weights = np.asarray(graphs)
+    p, nodes = records[0].values.shape[0], records[0].nodes
+    check_limit("The networks have {} nodes", p, MAX_NODES, "Use fewer nodes.")
+    check_result_size(len(records) * p**2, "Read fewer networks at a time.")
+    weights, directions = np.empty((len(records), p, p)), []
     for matrix, record in zip(weights, records, strict=True):
-        loops = np.asarray(record.values.diagonal(), np.float64)
-        if np.allclose(loops, 1.0, rtol=0.0, atol=1e-6) or not np.isfinite(loops).any():
-            continue
-        if not np.isfinite(loops).all():
-            raise ValueError(
-                f"The diagonal of {record.source} is partly missing or infinite. "
-                "Write 0 for an absent self-loop."
-            )
-        if record.nodes and graphs.nodes:
-            loops = loops[order_of(record.nodes, graphs.nodes, record.source, "the others")]
-        np.fill_diagonal(matrix, loops)
-    return weights, graphs
+        directions.append(_fill(matrix, record, reading))
+        np.fill_diagonal(matrix, _self_loops(record))
+        if nodes and record.nodes and record.nodes != nodes:
+            order = order_of(record.nodes, nodes, record.source, records[0].source)
+            matrix[:] = matrix[np.ix_(order, order)]
+    _refuse_mixed_directions(records, directions)
+    return weights, nodes, directions[0]
+
+
+def _fill(matrix: Floats, record: Record, reading: Reading) -> bool:
+    """Write a record's weights off the diagonal, and tell whether they are directed."""
+    if isinstance(record.values, np.ndarray) and len(matrix) > 1:
+        matrix[:] = record.values
+        np.fill_diagonal(matrix, 0.0)
+        if np.isfinite(matrix).all() and np.array_equal(matrix, matrix.T):  # Nothing to decide.
+            return bool(_stated_direction(record, reading))
+    graph = _pack(record, reading)
+    matrix[:] = graph
+    return graph.directed
+
+
+def _self_loops(record: Record) -> Floats | float:
+    """A diagonal of ones, or without a finite entry, is only a way of saving and becomes zero."""
+    loops = np.asarray(record.values.diagonal(), np.float64)
+    if (np.abs(loops - 1.0) <= 1e-6).all() or not np.isfinite(loops).any():
+        return 0.0
+    if not np.isfinite(loops).all():
+        raise ValueError(
+            f"The diagonal of {record.source} is partly missing or infinite. "
+            "Write 0 for an absent self-loop."
+        )
+    return loops
 
 
 def _named_alike(records: Sequence[Record]) -> Sequence[Record]:
@@ -81,18 +102,13 @@ def _on_common_nodes(records: Sequence[Record], reading: Reading) -> Sequence[Re
     return records
 
 
-def _pack_all(records: Sequence[Record], reading: Reading) -> Graph:
-    graphs = [
-        _pack(each, each.directed if reading.directed is None else reading.directed)
-        for each in records
-    ]
-    odd = [each.source for each, graph in zip(records, graphs, strict=True) if graph.directed]
-    if 0 < len(odd) < len(graphs):
+def _refuse_mixed_directions(records: Sequence[Record], directions: list[bool]) -> None:
+    odd = [each.source for each, directed in zip(records, directions, strict=True) if directed]
+    if 0 < len(odd) < len(records):
         raise ValueError(
             f"Some networks are symmetric, but not {listing(odd)}. Correct those, or give "
             "--directed."
         )
-    return as_graph(graphs, "networks")
 
 
 def refuse_mix(records: Sequence[Record], holds: list[bool], what: str) -> None:
@@ -104,7 +120,11 @@ def refuse_mix(records: Sequence[Record], holds: list[bool], what: str) -> None:
         )
 
 
-def _pack(record: Record, directed: bool | None) -> Graph:
+def _stated_direction(record: Record, reading: Reading) -> bool | None:
+    return record.directed if reading.directed is None else reading.directed
+
+
+def _pack(record: Record, reading: Reading) -> Graph:
     values = record.values
     if isinstance(values, np.ndarray):
         values = values.astype(np.float64)
@@ -124,7 +144,7 @@ def _pack(record: Record, directed: bool | None) -> Graph:
                 f"{record.source}. Write 0 for an absent edge, or leave the subject out."
             )
     try:
-        graph = as_graph(values, record.source, directed)
+        graph = as_graph(values, record.source, _stated_direction(record, reading))
     except ValueError as error:
         message = str(error).replace("directed=False", "--undirected")
         raise ValueError(message.replace("directed=True", "--directed")) from None

@@ -12,7 +12,7 @@ from netkin._core.errors import import_extra, listing, warn
 from netkin.graph.packed import Graph
 from netkin.io.networks.loading import read_records
 from netkin.io.networks.records import SUBJECT_COLUMN, Reading, Record, tokens
-from netkin.io.networks.stacking import as_stack, refuse_mix
+from netkin.io.networks.stacking import packed_stack, refuse_mix
 from netkin.io.networks.subject_ids import match_ids, shared_ends
 from netkin.io.tables.footers import read_rows
 from netkin.io.tables.groups import choose_groups, merged_labels, typed_labels
@@ -95,7 +95,7 @@ def read_subjects(paths: Sequence[Path], roles: Roles, reading: Reading) -> Subj
         for name in typed
     }
     paired = _people(records, members, table, roles.paired)
-    return Subjects(as_stack(records, reading), members, labels, subjects, covariates, paired)
+    return Subjects(packed_stack(records, reading), members, labels, subjects, covariates, paired)
 
 
 def _refuse_repeats(records: Sequence[Record], groups: Sequence[str], roles: Roles) -> None:

@@ -70,8 +70,8 @@ def count_words(parts: Sequence[Any], single: Words) -> Counter[str] | None:
 def _holds_numbers(cells: Any, single: Words) -> bool:
     if not is_text(cells):
         return True
-    sample = Counter(cells.iloc[:: len(cells) // _CELLS_TO_JUDGE + 1].tolist())
-    filled = {fold(cell): n for cell, n in sample.items() if fold(cell) not in MISSING_WORDS}
+    sample = Counter(cells.array[:: len(cells) // _CELLS_TO_JUDGE + 1].to_numpy())
+    filled = {word: n for cell, n in sample.items() if (word := fold(cell)) not in MISSING_WORDS}
     return bool(filled) and _mostly_numbers(filled, single, 0.5)
 
 
@@ -79,7 +79,7 @@ def _mostly_numbers(counts: Mapping[str, int], single: Words, share: float) -> b
     numbers = sum(
         count
         for word, count in counts.items()
-        if word in single or as_value(word) is not None or _AMOUNT.fullmatch(word)
+        if word in single or _AMOUNT.fullmatch(word) or as_value(word) is not None
     )
     return numbers >= share * sum(counts.values())
 
