@@ -6,6 +6,7 @@ import igraph
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 import netkin
@@ -66,6 +67,10 @@ def drawing(ax, weights, at):
     for node, (x, y) in enumerate(at if len(at) <= 120 else []):
         ax.text(x, y, node, ha="center", va="center")
     ax.set_axis_off()
+    if ax is ax.figure.axes[0]:
+        sizes = np.quantile(values, [0, 0.25, 0.75, 1][:: 1 if values.min() < 0 else 3])
+        key = [Line2D([], [], linewidth=3 * abs(size), label=f"{size:.2g}") for size in sizes]
+        ax.figure.legend(handles=key, loc="outside lower center", ncols=4, frameon=False)
 
 
 def heatmap(ax, matrix):

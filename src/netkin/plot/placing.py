@@ -72,9 +72,10 @@ def _start(pull: Floats) -> Any:
     walk = pull + 0.05 * pull.mean()
     walk /= walk.sum(axis=1, keepdims=True)
     xy = np.column_stack([spiral.real, spiral.imag])
-    for _ in range(_ROUNDS):
+    for number in range(1, _ROUNDS + 1):
         xy = xy + walk @ xy
-        xy = np.linalg.qr(xy - xy.mean(axis=0))[0]
+        if number % 10 == 0:  # Often enough to keep the two coordinates from merging.
+            xy = np.linalg.qr(xy - xy.mean(axis=0))[0]
     return 0.4 * p * (xy[:, 0] + 1j * xy[:, 1]) + 0.3 * spiral
 
 
