@@ -15,6 +15,8 @@ USUAL = [("small world", 100, 10), ("small world", 200, 40), ("small world", 100
 LARGE = ("small world", 10_000, 10)
 AWKWARD = [("lattice", 1500, 10), ("lattice", 1500, 2), ("scale-free", 1500, 4)]
 SURROGATES = 1000
+# The peers rewire with a generator that is seeded already, so netkin does too.
+RUNNING = np.random.default_rng(0)
 TIMED_ONCE = 1.0  # A peer that takes more seconds than this.
 
 
@@ -203,18 +205,21 @@ def rewiring_row(case, size, target):
         switching.run()
         return switching.getGraph()
 
-    ours = partial(graph.rewire, case.ours, size, rng=0)
+    ours = partial(graph.rewire, case.ours, size, rng=RUNNING)
     work = f"Rewiring, {f'each of {size}' if size else 'one surrogate'}: {case.title}"
     return row(work, target, ours, {"NetworKit": by_networkit}, None, bool(size), size or 1)
 
 
 def successful_swap_row():
     case, peer_seconds = Case("small world", 90, 10), None
-    ours = partial(graph.rewire, case.ours, rng=0, workers=1)
+    ours = partial(graph.rewire, case.ours, rng=RUNNING, workers=1)
     if netneurotools:
         theirs = partial(library("netneurotools.networks").randmio_und, case.array, 10)
-        peer_seconds = best_seconds(theirs)[0] / theirs()[1]
-    seconds = best_seconds(ours, budget=0.3)[0] / ours().successes
+        seconds, peer_seconds = best_seconds(ours, theirs, budget=0.3)
+        peer_seconds /= theirs()[1]
+    else:
+        seconds = best_seconds(ours, budget=0.3)[0]
+    seconds /= ours().successes
     return Row(
         f"1,000 successful swaps: {case.title}",
         "netneurotools",

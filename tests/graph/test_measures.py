@@ -167,6 +167,15 @@ def test_clustering_agrees_with_matrix_products(case):
         assert_allclose(found, values, rtol=1e-11, err_msg=method)
 
 
+@pytest.mark.parametrize("n", [600, 2100])
+def test_barrat_on_large_graphs_agrees_with_igraph(n):
+    g = graph.watts_strogatz(n, 6, 0.2, weights=np.arange(1.0, 1 + 3 * n), rng=0)
+    _, sources, targets, weights = g.edge_list()
+    peer = igraph.Graph(n, np.column_stack([sources, targets]).tolist())
+    expected = peer.transitivity_local_undirected(None, "zero", weights.tolist())
+    assert_allclose(graph.clustering(g, method="barrat", nodal=True), expected, rtol=1e-12)
+
+
 @given(ANY_SIZE)
 def test_synchronizability_agrees_with_lapack(case):
     a, directed = case

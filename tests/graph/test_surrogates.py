@@ -118,6 +118,22 @@ def test_degrees_and_weights_are_kept(n, directed, keep_mutual, seed):
         assert_array_equal(*(((a * a.T) > 0).sum(axis=0) for a in (before, after)))
 
 
+@pytest.mark.parametrize(
+    ("n", "k"),
+    [(4, 1), (8, 3), (16, 6), (30, 4), (64, 50), (100, 40), (256, 9), (500, 9), (999, 20)],
+)
+def test_every_way_to_store_edges_takes_the_same_steps(n, k):
+    g = graph.erdos_renyi(n, k, rng=1)
+    expected = graph.rewire(g, rng=0)
+    # Isolated nodes turn the bytes of a small graph into bits, and then into neighbour lists.
+    for cells_per_edge in (600, 6000):
+        padded = g.to_sparse()
+        padded.resize((int((cells_per_edge * g.n_edges) ** 0.5),) * 2)
+        result = graph.rewire(padded, directed=False, rng=0)
+        assert result.successes == expected.successes > 0
+        assert_array_equal(result.targets, expected.targets)
+
+
 @pytest.mark.parametrize(("k", "directed"), [(2.3, False), (2, True)])
 def test_staying_connected(k, directed):
     g = graph.ring_lattice(60, k, directed=directed, rng=0)

@@ -16,7 +16,7 @@ from netkin._core.stacks import index_label
 from netkin.graph.entries import Entries, as_entries
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph import _packed
-from netkin.kernels.graph._packed import Nodes
+from netkin.kernels.graph._packed import EdgeLists, Nodes, Rows
 
 NO_WEIGHTS: Floats = np.empty(0)
 
@@ -73,7 +73,7 @@ class Graph:
     @classmethod
     def from_rows(
         cls,
-        rows: tuple[Integers, Nodes, Floats],
+        rows: Rows,
         directed: bool,
         stack_shape: tuple[int, ...],
         nodes: Names | None = None,
@@ -89,21 +89,21 @@ class Graph:
     def from_edges(
         cls,
         n_nodes: int,
-        edges: tuple[Integers, Nodes, Nodes, Floats],
+        edges: EdgeLists,
         directed: bool,
         stack_shape: tuple[int, ...],
         nodes: Names | None = None,
     ) -> Self:
         """Pack what `edge_list` gives, with the edges in any order. Nothing is checked."""
-        rows = _packed.pack_edges(n_nodes, *edges, directed)
+        rows = _packed.pack_edges(n_nodes, edges, directed)
         return cls.from_rows(rows, directed, stack_shape, nodes)
 
-    def edge_list(self) -> tuple[Integers, Nodes, Nodes, Floats]:
+    def edge_list(self) -> EdgeLists:
         """Where each graph's edges start and end, and their sources, targets and weights."""
         return _packed.list_edges(*self.rows, self.directed)
 
     @property
-    def rows(self) -> tuple[Integers, Nodes, Floats]:
+    def rows(self) -> Rows:
         """`starts`, `targets` and `weights`."""
         return self.starts, self.targets, self.weights
 
@@ -149,7 +149,7 @@ class Graph:
         pair = tuple(self.nodes[end] if self.nodes else int(end) for end in ends)
         return f"{self.label(index)} has the weight {value:g} at {pair}"
 
-    def with_rows(self, rows: tuple[Integers, Nodes, Floats], directed: bool) -> "Graph":
+    def with_rows(self, rows: Rows, directed: bool) -> "Graph":
         """Other edges, with the same nodes, stack and name."""
         other = Graph.from_rows(rows, directed, self.stack_shape, self.nodes)
         other.name, other._given_shape = self.name, self._given_shape

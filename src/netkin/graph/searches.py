@@ -26,9 +26,9 @@ class Search(NamedTuple):
 
     def seconds_for(self, graph: Graph) -> float:
         """A rough cost."""
-        linked = min(graph.n_nodes, len(graph.targets) + 1)  # Isolated goals cost next to nothing.
-        batches = -(-linked // self.goals)
-        return self.seconds * batches * (len(graph.targets) + 4 * graph.starts.size)
+        n, arcs = graph.n_nodes, len(graph.targets)
+        linked = n if n <= arcs else arcs + 1  # Isolated goals cost next to nothing.
+        return self.seconds * -(-linked // self.goals) * (arcs + 4 * graph.starts.size)
 
 
 def search_all(

@@ -5,7 +5,7 @@ import numpy as np
 from netkin._core.options import as_flag
 from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
-from netkin.kernels.graph._packed import weight_ranges
+from netkin.kernels.graph._packed import count_outside, weight_ranges
 
 # Within this range sums of lengths, and of their inverses, stay finite.
 _SMALLEST_WEIGHT, _LARGEST_WEIGHT = 1e-290, 1e290
@@ -16,11 +16,10 @@ def uses_weights(graph: Graph, weighted: bool) -> bool:
     return (weighted is True or as_flag("weighted", weighted)) and len(graph.weights) > 0
 
 
-def positive_range(graph: Graph, measure: str) -> tuple[Floats, Floats]:
-    """Each graph's smallest and largest weight, once none is negative or out of range."""
-    smallest, largest, lowest, highest = weight_ranges(graph.starts, graph.weights)
-    if lowest >= _SMALLEST_WEIGHT and highest <= _LARGEST_WEIGHT:
-        return smallest, largest
+def check_positive(graph: Graph, measure: str) -> None:
+    """Refuse weights that are negative or out of range."""
+    if not count_outside(graph.weights, _SMALLEST_WEIGHT, _LARGEST_WEIGHT):
+        return
     arc = np.argmax((graph.weights < _SMALLEST_WEIGHT) | (graph.weights > _LARGEST_WEIGHT))
     entry = graph.describe_entry(graph.entries().places[arc], graph.weights[arc])
     if graph.weights[arc] < 0:
@@ -34,7 +33,13 @@ def positive_range(graph: Graph, measure: str) -> tuple[Floats, Floats]:
     )
 
 
+def positive_range(graph: Graph, measure: str) -> Floats:
+    """Two rows: each graph's smallest and largest weight, once those are checked."""
+    check_positive(graph, measure)
+    return weight_ranges(graph.starts, graph.weights)
+
+
 def relative_weights(graph: Graph, measure: str) -> Floats:
     """Positive weights, divided by their graph's largest."""
-    largest = positive_range(graph, measure)[1]
+    largest: Floats = positive_range(graph, measure)[1]
     return graph.weights / (largest if len(largest) == 1 else np.repeat(largest, graph.arc_counts))

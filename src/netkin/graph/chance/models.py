@@ -10,8 +10,8 @@ from netkin._core.options import as_count, as_flag, as_key, as_number
 from netkin.graph.chance.sampling import Sampler, draw_all, size_axes
 from netkin.graph.packed import NO_WEIGHTS, Graph
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.graph._copies import EdgeLists
 from netkin.kernels.graph._models import UNIFORM, draw_preferential, draw_rings
+from netkin.kernels.graph._packed import EdgeLists
 
 _SECONDS_PER_EDGE = 2e-8
 

@@ -12,9 +12,8 @@ from netkin._core.options import as_count
 from netkin.graph.entries import check_size
 from netkin.graph.packed import Graph
 from netkin.graph.searches import run_graphs
-from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.graph._copies import EdgeLists
-from netkin.kernels.graph._packed import Nodes
+from netkin.kernels._types import Flags
+from netkin.kernels.graph._packed import EdgeLists, Rows, pack_edges
 
 
 class Sampler(NamedTuple):
@@ -38,28 +37,28 @@ def size_axes(size: int | None) -> tuple[int, ...]:
     return () if size is None else (as_count("size", size, 0, MAX_RESAMPLES),)
 
 
-def draw_all(
-    sampler: Sampler, shape: tuple[int, ...], workers: int | None, progress: bool = False
-) -> Graph:
+def draw_all(sampler: Sampler, shape: tuple[int, ...], workers: int | None) -> Graph:
     """The first draws, as a stack with these leading axes."""
-    count = math.prod(shape)
-    n_arcs = round(count * sampler.edges) * (1 if sampler.directed else 2)
-    check_size("The result", sampler.n_nodes, n_arcs)
-    check_result_size(count * sampler.n_nodes)
-    parts: dict[int, Graph] = {}
-
-    def task(first: int, last: int, stop: Flags) -> None:
-        parts[first] = sampler.draw(first, last, stop)
-
-    run_graphs(task, count, count * sampler.seconds, workers, progress)
-    rows = parts[0].rows if len(parts) == 1 else _joined([parts[first] for first in sorted(parts)])
+    rows = draw_rows(sampler, math.prod(shape), workers, False)
     return Graph.from_rows(rows, sampler.directed, shape, sampler.nodes)
 
 
-def _joined(parts: list[Graph]) -> tuple[Integers, Nodes, Floats]:
-    shifts = np.cumsum([0, *(len(part.targets) for part in parts[:-1])])
-    return (
-        np.concatenate([part.starts + shift for part, shift in zip(parts, shifts, strict=True)]),
-        np.concatenate([part.targets for part in parts]),
-        np.concatenate([part.weights for part in parts]),
-    )
+def draw_rows(sampler: Sampler, count: int, workers: int | None, progress: bool) -> Rows:
+    """The first `count` draws, packed."""
+    n, directed = sampler.n_nodes, sampler.directed
+    check_size("The result", n, round(count * sampler.edges) * (1 if directed else 2))
+    check_result_size(count * n)
+    parts: dict[int, Rows] = {}
+
+    def task(first: int, last: int, stop: Flags) -> None:
+        parts[first] = pack_edges(n, sampler.draw_edges(first, last, stop), directed)
+
+    run_graphs(task, count, count * sampler.seconds, workers, progress)
+    return parts[0] if len(parts) == 1 else _joined([parts[first] for first in sorted(parts)])
+
+
+def _joined(parts: list[Rows]) -> Rows:
+    starts, targets, weights = zip(*parts, strict=True)
+    shifts = np.cumsum([0, *map(len, targets[:-1])])
+    shifted = [part + shift for part, shift in zip(starts, shifts, strict=True)]
+    return np.concatenate(shifted), np.concatenate(targets), np.concatenate(weights)

@@ -7,12 +7,12 @@ import numpy as np
 from netkin._core.errors import warn
 from netkin._core.options import as_flag, as_key, as_number
 from netkin.graph.chance.models import ring_sampler
-from netkin.graph.chance.sampling import Sampler, draw_all, size_axes
+from netkin.graph.chance.sampling import Sampler, draw_all, draw_rows, size_axes
 from netkin.graph.measures.connectivity import find_components
 from netkin.graph.packed import Graph, as_graph
 from netkin.kernels._types import Flags, Integers
-from netkin.kernels.graph._copies import EdgeLists
 from netkin.kernels.graph._models import UNIFORM
+from netkin.kernels.graph._packed import EdgeLists
 from netkin.kernels.graph._rewirable import plan_trials
 from netkin.kernels.graph._rewiring import Rules, draw_rewired
 
@@ -165,19 +165,16 @@ class Swaps:
     ) -> None:
         each = as_number("trials_per_edge", trials_per_edge, 0.0, _MOST_TRIALS_PER_EDGE)
         self._graph, self._size, self._rules, self._key = graph, size, rules, as_key(rng)
-        self._edges, self._mutual = graph.edge_list(), np.zeros(graph.n_graphs, np.int64)
+        n, count = graph.n_nodes, graph.n_graphs
+        self._edges, self._mutual = graph.edge_list(), np.zeros(count, np.int64)
         if rules.keep_mutual:
             self._edges, self._mutual = _mutual_first(graph, self._edges)
-        offsets = self._edges[0]
-        self.trials, self.rewirable = plan_trials(graph.starts, graph.targets, offsets, each)
-        self.successes = np.zeros(graph.n_graphs * size, np.int64)
-        n_edges = len(self._edges[1]) / max(graph.n_graphs, 1)
-        seconds = _SECONDS_PER_TRIAL * (
-            n_edges * (each + 2) * (1 + 9 * rules.connected) + graph.n_nodes
-        )
-        self.sampler = Sampler(
-            graph.n_nodes, graph.directed, graph.nodes, n_edges, seconds, self._draw_edges
-        )
+        self.trials, self.rewirable = np.empty(count, np.int64), np.empty(count, np.bool_)
+        plan_trials(graph.starts, graph.targets, self._edges[0], each, self.trials, self.rewirable)
+        self.successes = np.zeros(count * size, np.int64)
+        n_edges = len(self._edges[1]) / (count or 1)
+        seconds = _SECONDS_PER_TRIAL * (n_edges * (each + 2) * (1 + 9 * rules.connected) + n)
+        self.sampler = Sampler(n, graph.directed, graph.nodes, n_edges, seconds, self._draw_edges)
 
     def _draw_edges(self, first: int, last: int, stop: Flags) -> EdgeLists:
         inputs = self._graph.n_nodes, self._edges, self._mutual, self.trials, (*self._rules,)
@@ -215,11 +212,11 @@ def _rewired(
     axes = size_axes(size)
     each = axes[0] if axes else 1
     swaps = Swaps(graph, each, trials_per_edge, rules, rng)
-    drawn = draw_all(swaps.sampler, graph.stack_shape + axes, workers, progress)
+    rows = draw_rows(swaps.sampler, len(swaps.successes), workers, progress)
     swaps.report_unchanged()
-    result = Rewired.from_rows(drawn.rows, drawn.directed, drawn.stack_shape, drawn.nodes)
-    result.trials = result.shaped(swaps.trials.repeat(each))
-    result.rewirable = result.shaped(swaps.rewirable.repeat(each))
+    result = Rewired.from_rows(rows, graph.directed, graph.stack_shape + axes, graph.nodes)
+    result.trials = result.shaped(swaps.trials.repeat(each) if axes else swaps.trials)
+    result.rewirable = result.shaped(swaps.rewirable.repeat(each) if axes else swaps.rewirable)
     result.successes = result.shaped(swaps.successes)
     return result
 

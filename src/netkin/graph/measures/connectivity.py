@@ -13,7 +13,7 @@ from netkin.kernels._types import Integers
 from netkin.kernels.graph._components import label_components
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Components:
     """The result of `components`.
 
@@ -31,6 +31,11 @@ class Components:
     largest: Any
     labels: Integers
     nodes: Names | None
+
+    def __init__(self, count: Any, largest: Any, labels: Integers, nodes: Names | None) -> None:
+        # A frozen dataclass's own would take longer than the search of a small graph.
+        own = self.__dict__
+        own["count"], own["largest"], own["labels"], own["nodes"] = count, largest, labels, nodes
 
     def __repr__(self) -> str:
         n = self.labels.shape[-1]
@@ -71,7 +76,11 @@ def components(g: Any, *, strong: bool = True, directed: bool | None = None) -> 
 
 def find_components(graph: Graph) -> tuple[Integers, Integers, Integers]:
     """The (strong) components' labels, number and largest size, with one row for each graph."""
-    return label_components(*graph.both_ways(), graph.directed)
+    size = len(graph.starts)
+    labels = np.empty((size, graph.n_nodes), np.int64)
+    count, largest = np.empty(size, np.int64), np.empty(size, np.int64)
+    label_components(*graph.both_ways(), graph.directed, labels, count, largest)
+    return labels, count, largest
 
 
 def largest_component(graph: Graph) -> Graph:

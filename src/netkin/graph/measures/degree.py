@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from netkin._core.options import as_choice, as_flag, as_number
 from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
-from netkin.kernels._types import Floats
-from netkin.kernels.graph._degrees import add_arcs
+from netkin.kernels._types import Floats, Integers
+from netkin.kernels.graph._degrees import add_arcs, count_arcs
 
 _MODES = ("all", "in", "out")
 
@@ -36,7 +35,7 @@ def degrees(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
 def strengths(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
     """Each node's sum of weights, with their signs. The options are those of `degrees`."""
     graph = as_graph(g, "g", directed)
-    return graph.shaped(_add_up(graph, mode, graph.weights, np.float64))
+    return graph.shaped(_add_up(graph, mode, graph.weights))
 
 
 def degree_distribution(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
@@ -98,14 +97,18 @@ def hubs(
     return graph.shaped(is_hub if as_flag("nodal", nodal) else is_hub.sum(axis=1))
 
 
-def count_edges(graph: Graph, mode: str) -> NDArray[Any]:
+def count_edges(graph: Graph, mode: str) -> Integers:
     """Degrees, with one row for each graph."""
-    return _add_up(graph, mode, NO_WEIGHTS, np.int64)
+    if as_choice("mode", mode, _MODES) != "out" and graph.directed:
+        return _add_up(graph, mode, NO_WEIGHTS).astype(np.int64)
+    counts = np.empty((len(graph.starts), graph.n_nodes), np.int64)
+    count_arcs(graph.starts, counts)
+    return counts
 
 
-def _add_up(graph: Graph, mode: str, weights: Floats, dtype: type) -> NDArray[Any]:
+def _add_up(graph: Graph, mode: str, weights: Floats) -> Floats:
     incoming = as_choice("mode", mode, _MODES) != "out" and graph.directed
     outgoing = mode != "in" or not graph.directed
-    totals: NDArray[Any] = np.zeros((len(graph.starts), graph.n_nodes), dtype)
+    totals = np.zeros((graph.n_graphs, graph.n_nodes))
     add_arcs(graph.starts, graph.targets, weights, outgoing, incoming, totals)
     return totals

@@ -2,13 +2,15 @@
 
 from typing import Any
 
+import numpy as np
+
 from netkin._core.errors import warn
 from netkin._core.options import as_choice, as_flag
 from netkin._core.parallel import runs_inline
 from netkin.graph.measures.connectivity import largest_component
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.searches import Search, search_all
-from netkin.graph.weights import positive_range, uses_weights
+from netkin.graph.weights import check_positive, uses_weights
 from netkin.kernels.graph import _breadth_first, _path_sums, _relaxation
 
 _BINARY = Search(_breadth_first.add_binary_distances, _breadth_first.GOALS, 3, 4e-9)
@@ -109,15 +111,16 @@ def _measure(
     graph: Graph, rule: int, weighted: bool, nodal: bool, workers: int | None, progress: bool
 ) -> Any:
     nodal = as_flag("nodal", nodal)
+    values = np.empty(len(graph.starts) * (graph.n_nodes if nodal else 1))
     if uses_weights(graph, weighted):
-        positive_range(graph, "path lengths")
+        check_positive(graph, "path lengths")
         sums, parts = search_all(_WEIGHTED, graph, 1.0 / graph.weights, workers, progress)
-        values, undefined = _path_sums.summarize_paths(sums, parts, rule, nodal)
+        undefined = _path_sums.summarize_paths(sums, parts, rule, values)
     elif runs_inline(_BINARY.seconds_for(graph), workers, progress):
-        values, undefined = _breadth_first.measure_binary_paths(*graph.both_ways(), rule, nodal)
+        undefined = _breadth_first.measure_binary_paths(*graph.both_ways(), rule, values)
     else:
         sums, parts = search_all(_BINARY, graph, None, workers, progress)
-        values, undefined = _path_sums.summarize_paths(sums, parts, rule, nodal)
+        undefined = _path_sums.summarize_paths(sums, parts, rule, values)
     if nodal:
         return graph.shaped(values.reshape(-1, graph.n_nodes))
     if undefined >= 0:

@@ -8,9 +8,9 @@ import numpy as np
 from netkin._core.errors import warn
 from netkin._core.options import as_choice, as_flag
 from netkin._core.parallel import runs_inline
-from netkin.graph.packed import Graph, as_graph
+from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
 from netkin.graph.searches import run_graphs
-from netkin.graph.weights import relative_weights, uses_weights
+from netkin.graph.weights import check_positive, relative_weights, uses_weights
 from netkin.kernels._types import Floats
 from netkin.kernels.graph import _triangles
 
@@ -93,20 +93,27 @@ def _measure(
     by_neighbors = as_choice("method", method, METHODS) == "neighbors"
     weighted = uses_weights(graph, weighted) and not by_neighbors
     n, count = graph.n_nodes, len(graph.starts)
+    values = np.empty(count * n if rule >= _triangles.NODAL else count)
     seconds = len(graph.targets) * (1e-9 + 1e-12 * n) + 1e-8 * n * count
-    if weighted or graph.directed:
+    if graph.directed or (weighted and (method != "barrat" or n > _triangles.FEW_NODES)):
         links, closed, wedges = _terms(graph, method, weighted)
         inputs = links.starts, links.targets, closed, wedges, not by_neighbors
         kernel, seconds = partial(_triangles.sum_triangles, *inputs), 8.0 * seconds
-    elif runs_inline(seconds, workers, progress):
-        return _triangles.measure_binary_triangles(graph.starts, graph.targets, rule)
     else:
-        kernel = partial(_triangles.count_triangles, graph.starts, graph.targets)
+        weights = NO_WEIGHTS
+        if weighted:
+            check_positive(graph, "clustering")
+            weights = graph.weights  # Barrat's coefficient does not depend on their scale.
+        if runs_inline(seconds, workers, progress):
+            _triangles.measure_triangles(graph.starts, graph.targets, weights, rule, values)
+            return values
+        kernel = partial(_triangles.count_triangles, graph.starts, graph.targets, weights)
     sums = np.empty((count, 2, n))
     run_graphs(partial(kernel, sums), count, seconds, workers, progress)
     if graph.directed:
         sums[:, _triangles.OPEN] *= 2.0  # Two arcs can link a pair of neighbours.
-    return _triangles.summarize_triangles(sums, rule)
+    _triangles.summarize_triangles(sums, rule, values)
+    return values
 
 
 def _terms(

@@ -13,8 +13,8 @@ from netkin.graph.chance.surrogates import edge_count_sampler
 from netkin.graph.chance.theory import MODELS
 from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
 from netkin.kernels._types import Flags
-from netkin.kernels.graph._copies import EdgeLists
 from netkin.kernels.graph._models import UNIFORM
+from netkin.kernels.graph._packed import EdgeLists
 
 # From a number of nodes, an average degree and a generator to one graph.
 Model: TypeAlias = Callable[[int, float, np.random.Generator], Any]

@@ -17,8 +17,7 @@ from netkin.graph.sizes.inputs import one_graph
 from netkin.graph.thresholding.cutoffs import as_levels, nearest_count
 from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.graph._copies import EdgeLists
-from netkin.kernels.graph._packed import Nodes
+from netkin.kernels.graph._packed import EdgeLists, Nodes
 from netkin.kernels.resampling._splits import draw_splits
 
 _DEFAULT_SHARES = np.linspace(1, 0.3, 8)

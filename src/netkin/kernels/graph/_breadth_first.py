@@ -7,15 +7,25 @@ A level is the OR of the neighbours' vectors, and the bits gained are paths of t
 import numpy as np
 
 from netkin.kernels._buffers import new_vectors
-from netkin.kernels._jit import kernel, step
+from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._simd import VECTOR_BYTES, count_lane_ones, lane_sum, load, splat, store
-from netkin.kernels._types import Flags, Floats, Integers, Vectors
+from netkin.kernels._types import Flags, Floats, Integers, Vector, Vectors
 from netkin.kernels.graph import _relaxation, _thin
-from netkin.kernels.graph._packed import Nodes, arcs_of
+from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._path_sums import DISTANCE, INVERSE, REACHED, summarize_paths
-from netkin.kernels.graph._traversal import Links, batches_of, list_candidates, nearby_order
+from netkin.kernels.graph._traversal import (
+    Links,
+    batches_of,
+    is_crowded,
+    list_candidates,
+    nearby_order,
+)
 
 GOALS = 8 * VECTOR_BYTES
+_MOST_NODES_BY_LEVELS = 100  # In a long graph. Beyond, sweeps are faster.
+
+# How many goals each node reaches, whether those are all, their number; the level; the sums.
+_Tally = tuple[Nodes, Flags, int, float, Floats]
 
 
 @kernel
@@ -25,12 +35,12 @@ def measure_binary_paths(
     back_starts: Integers,
     back_targets: Nodes,
     rule: int,
-    nodal: bool,
-) -> tuple[Floats, int]:
+    values: Floats,
+) -> int:
     """Search and summarise in one call, for jobs too small for threads."""
     sums, stop = np.zeros((len(starts), 3, starts.shape[1] - 1)), np.zeros(1, np.bool_)
     add_binary_distances(starts, targets, back_starts, back_targets, 1, sums, 0, len(starts), stop)
-    return summarize_paths(sums, 1, rule, nodal)
+    return summarize_paths(sums, 1, rule, values)
 
 
 @kernel
@@ -52,7 +62,7 @@ def add_binary_distances(
     for item in range(first, last):
         g = item // parts
         links, back = (starts[g], targets), (back_starts[g], back_targets)
-        if _thin.is_long(links, closed, lists[0]):
+        if n > _MOST_NODES_BY_LEVELS and _thin.is_long(links, closed, lists[0]):
             batches = batches_of(item, parts, n, _relaxation.GOALS)
             _relaxation.add_distances(links, back, np.empty(0), batches, sums[item], stop)
             continue
@@ -72,10 +82,10 @@ def _search(
     sums: Floats,
     stop: Flags,
 ) -> None:
-    starts, targets = links
+    """Add the paths to one batch of goals."""
     n = len(closed)
     reach, fresh = vectors[:n], vectors[n:]
-    counts, changed, candidates = lists[0], lists[1], lists[2]
+    counts, changed, spare = lists[0], lists[1], lists[2]
     for v in range(n):
         store(reach, v, splat(reach, 0))
         counts[v], closed[v] = 0, False
@@ -83,26 +93,96 @@ def _search(
         reach[v, bit >> 6] = np.uint64(1) << np.uint64(bit & 63)
         counts[v], changed[bit] = 1, v
 
-    distances, inverses = sums[DISTANCE], sums[INVERSE]
-    level, n_changed = 0.0, np.uint64(len(goals))
+    level, n_changed = 0.0, len(goals)
     while n_changed and not stop[0]:
         level += 1.0
-        n_candidates = list_candidates(back, changed[:n_changed], closed, candidates)
-        for k in range(n_candidates):
-            bits = load(reach, candidates[k])
-            for arc in arcs_of(starts, candidates[k]):
-                bits = bits | load(reach, targets[arc])
-            store(fresh, k, bits)
-        n_changed, inverse = np.uint64(0), 1.0 / level
-        for k in range(n_candidates):  # Only now, or a path could grow twice in one level.
-            v, bits = candidates[k], load(fresh, k)
-            store(reach, v, bits)
-            count = np.int64(lane_sum(count_lane_ones(bits)))
-            gained = count - np.int64(counts[v])
-            counts[v], closed[v] = count, count == len(goals)
-            distances[v] += gained * level
-            inverses[v] += gained * inverse
-            changed[n_changed] = v
-            n_changed += np.uint64(gained > 0)
+        tally = counts, closed, len(goals), level, sums
+        if is_crowded(n_changed, n):
+            n_changed = _advance_all(links, reach, fresh, tally, spare, changed)
+            reach, fresh = fresh, reach
+        else:
+            candidates = spare[: list_candidates(back, changed[:n_changed], closed, spare)]
+            n_changed = _advance_some(links, candidates, reach, fresh, tally, changed)
     for v in range(n):
         sums[REACHED, v] += counts[v]
+
+
+@inlined
+def _advance_all(
+    links: Links, reach: Vectors, fresh: Vectors, tally: _Tally, gains: Nodes, changed: Nodes
+) -> int:
+    """Write every node's next level to `fresh`.
+
+    Returns how many changed, or 0 if none can change again. If they are few, they are listed.
+    """
+    counts, closed, _, _, _ = tally
+    n, n_changed, n_closed = len(closed), 0, 0
+    for v in range(n):
+        if closed[v]:
+            store(fresh, v, load(reach, v))
+            gains[v] = 0
+        else:
+            bits = _with_neighbours(links, v, reach)
+            store(fresh, v, bits)
+            gains[v] = _count_bits(bits) - counts[v]
+    for v in range(n):  # A loop of its own, as it vectorises.
+        gain = gains[v]
+        n_closed += _record(tally, v, gain)
+        n_changed += gain > 0
+    if n_closed == n:
+        return 0
+    if not is_crowded(n_changed, n):
+        listed = np.uint64(0)
+        for v in range(n):
+            changed[listed] = v
+            listed += np.uint64(gains[v] > 0)
+    return n_changed
+
+
+@inlined
+def _advance_some(
+    links: Links, candidates: Nodes, reach: Vectors, fresh: Vectors, tally: _Tally, changed: Nodes
+) -> int:
+    """Take the candidates to the next level in `reach`. List and count those that changed."""
+    counts, n_changed = tally[0], np.uint64(0)
+    for k in range(len(candidates)):
+        store(fresh, k, _with_neighbours(links, candidates[k], reach))
+    for k in range(len(candidates)):  # Only now, or a path could grow twice in one level.
+        v, bits = candidates[k], load(fresh, k)
+        store(reach, v, bits)
+        gain = _count_bits(bits) - counts[v]
+        _record(tally, v, gain)
+        changed[n_changed] = v
+        n_changed += np.uint64(gain > 0)
+    return int(np.int64(n_changed))
+
+
+@inlined
+def _with_neighbours(links: Links, v: int, reach: Vectors) -> Vector:
+    """A node's bits and its neighbours'.
+
+    Rows are short, so the loop takes an arc from each end: it then needs no odd last turn.
+    """
+    starts, targets = links
+    bits, one = load(reach, v), np.uint64(1)
+    low, high = np.uint64(starts[np.uint64(v)]), np.uint64(starts[np.uint64(v) + one])
+    while low < high:
+        bits = bits | (load(reach, targets[low]) | load(reach, targets[high - one]))
+        low, high = low + one, high - one
+    return bits
+
+
+@inlined
+def _count_bits(bits: Vector) -> int:
+    return int(np.int64(lane_sum(count_lane_ones(bits))))
+
+
+@inlined
+def _record(tally: _Tally, v: int, gain: int) -> bool:
+    """Count the goals that a node reaches first at this level; tell if it has them all."""
+    counts, closed, n_goals, level, sums = tally
+    count = counts[v] + gain
+    counts[v], closed[v] = count, count == n_goals
+    sums[DISTANCE, v] += gain * level
+    sums[INVERSE, v] += gain * (1.0 / level)
+    return bool(count == n_goals)

@@ -2,39 +2,82 @@
 
 import numpy as np
 
-from netkin.kernels._jit import kernel, step
+from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._types import Flags, Integers
-from netkin.kernels.graph._packed import Nodes
-from netkin.kernels.graph._traversal import Links, spread
+from netkin.kernels.graph._packed import Nodes, arcs_of
+from netkin.kernels.graph._traversal import Links, extend_queue, spread
 
 
 @kernel
 def label_components(
-    starts: Integers, targets: Nodes, back_starts: Integers, back_targets: Nodes, directed: bool
-) -> tuple[Integers, Integers, Integers]:
+    starts: Integers,
+    targets: Nodes,
+    back_starts: Integers,
+    back_targets: Nodes,
+    directed: bool,
+    labels: Integers,
+    counts: Integers,
+    largest: Integers,
+) -> None:
     """Each graph's (strong) components: the nodes' labels, their number, the largest's size.
 
     The largest has the label 0; of equal ones, the one with the lowest node.
     """
-    count, n = len(starts), starts.shape[1] - 1
-    labels = np.empty((count, n), np.int64)
-    n_components, largest = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    seeds, queue, seen = np.empty(n, np.uint32), np.empty(n + 1, np.uint32), np.empty(n, np.bool_)
-    cursors, sizes = np.empty(n, np.int64), np.empty(n, np.int64)
-    for g in range(count):
+    n = labels.shape[1]
+    scratch = np.empty((2, n + 1), np.uint32), np.empty(n, np.bool_), np.empty(n, np.int64)
+    for g in range(len(starts)):
+        links, back = (starts[g], targets), (back_starts[g], back_targets)
+        counts[g], largest[g] = _label(links, back, directed, scratch, labels[g])
+
+
+@step
+def _label(
+    links: Links,
+    back: Links,
+    directed: bool,
+    scratch: tuple[Nodes, Flags, Integers],
+    labels: Integers,
+) -> tuple[int, int]:
+    lists, seen, sizes = scratch
+    n, count = len(labels), 1
+    seeds, queue = lists[0, :n], lists[1]
+    for v in range(n):
+        seeds[v], seen[v], labels[v] = v, False, 0
+    if directed:  # Kosaraju: in this order, a search of the reversed graph cannot escape.
+        _last_finished_first(links, sizes, queue, seeds)
+    sizes[0] = _first_component(links, back, seeds[0], seen, queue)
+    if sizes[0] == n:
+        return 1, n
+    for k in range(n):
+        if not seen[seeds[k]]:
+            sizes[count] = spread(back, seeds[k : k + 1], seen, queue)
+            for v in queue[: sizes[count]]:
+                labels[v] = count
+            count += 1
+    return count, _put_largest_first(labels, sizes)
+
+
+@inlined
+def _first_component(links: Links, back: Links, seed: int, seen: Flags, queue: Nodes) -> int:
+    """Like `spread` along `back`, but quick for a component that holds every node.
+
+    Once a good share is seen, each other node finds a seen neighbour among its first few.
+    """
+    starts, targets = links
+    n, queue[0], seen[seed] = len(seen), seed, True
+    size = extend_queue(back, seen, queue, 1, n // 3)
+    if size < n // 3:
+        return size
+    for _ in range(2):  # Twice, for the few whose neighbours all came later.
         for v in range(n):
-            seeds[v], seen[v] = v, False
-        if directed:  # Kosaraju: in this order, a search of the reversed graph cannot escape.
-            _last_finished_first((starts[g], targets), cursors, queue, seeds)
-        for k in range(n):
-            if not seen[seeds[k]]:
-                size = spread((back_starts[g], back_targets), seeds[k : k + 1], seen, queue)
-                for v in queue[:size]:
-                    labels[g, v] = n_components[g]
-                sizes[n_components[g]] = size
-                n_components[g] += 1
-        largest[g] = _put_largest_first(labels[g], sizes)
-    return labels, n_components, largest
+            if not seen[v]:
+                for arc in arcs_of(starts, v):
+                    if seen[targets[arc]]:
+                        queue[size], seen[v], size = v, True, size + 1
+                        break
+        if size == n:
+            break
+    return extend_queue(back, seen, queue, size, n)
 
 
 @step

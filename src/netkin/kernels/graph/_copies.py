@@ -1,15 +1,10 @@
 """Numbered copies of edge lists, which the kernels that draw graphs then change."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from netkin.kernels._jit import allocator
 from netkin.kernels._types import Floats, Integers
-from netkin.kernels.graph._packed import Nodes
-
-# Where each graph's edges start and end; and their sources, targets and weights (or none).
-EdgeLists: TypeAlias = tuple[Integers, Nodes, Nodes, Floats]
+from netkin.kernels.graph._packed import EdgeLists
 
 
 @allocator

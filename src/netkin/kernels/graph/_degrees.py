@@ -1,12 +1,16 @@
 """Degrees and strengths."""
 
-from typing import Any
-
-from numpy.typing import NDArray
-
 from netkin.kernels._jit import kernel
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph._packed import Nodes, arcs_of
+
+
+@kernel
+def count_arcs(starts: Integers, counts: Integers) -> None:
+    """Fill `counts` with the length of each node's row."""
+    for g in range(len(starts)):
+        for u in range(counts.shape[1]):
+            counts[g, u] = starts[g, u + 1] - starts[g, u]
 
 
 @kernel
@@ -16,20 +20,18 @@ def add_arcs(
     weights: Floats,
     outgoing: bool,
     incoming: bool,
-    totals: NDArray[Any],
+    totals: Floats,
 ) -> None:
     """Add each arc's weight, or 1 without weights, to the total of one or both of its ends."""
     for g in range(len(starts)):
         rows, own = starts[g], totals[g]
-        if outgoing and len(weights):
+        if outgoing:
             for u in range(len(own)):
-                total = 0.0
-                for arc in arcs_of(rows, u):
-                    total += weights[arc]
+                total = 0.0 if len(weights) else float(rows[u + 1] - rows[u])
+                if len(weights):
+                    for arc in arcs_of(rows, u):
+                        total += weights[arc]
                 own[u] += total
-        elif outgoing:
-            for u in range(len(own)):
-                own[u] += rows[u + 1] - rows[u]
         if incoming:
             for arc in range(rows[0], rows[-1]):
-                own[targets[arc]] += weights[arc] if len(weights) else 1
+                own[targets[arc]] += weights[arc] if len(weights) else 1.0

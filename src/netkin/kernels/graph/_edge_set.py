@@ -27,13 +27,19 @@ class EdgeSet(NamedTuple):
     layout: int
 
 
+@step
+def fits_bytes(n_nodes: int, most_edges: int) -> bool:
+    """Whether a byte for each pair of nodes fits the cache, and is worth clearing."""
+    return n_nodes * n_nodes <= min(_MOST_BYTES_PER_EDGE * most_edges, _MOST_BYTES)
+
+
 @allocator
 def new_edge_set(n_nodes: int, most_edges: int, symmetric: bool) -> EdgeSet:
     """An empty set."""
     pairs, places = n_nodes * n_nodes, 64
     while places < _PLACES_PER_EDGE * most_edges:
         places *= 2
-    if pairs <= min(_MOST_BYTES_PER_EDGE * most_edges, _MOST_BYTES):
+    if fits_bytes(n_nodes, most_edges):
         layout, words = BYTES, pairs // 8 + 1
     elif pairs // 64 < max(places, min(_MOST_BIT_WORDS_PER_EDGE * most_edges, _MOST_BIT_WORDS)):
         layout, words = BITS, pairs // 64 + 1

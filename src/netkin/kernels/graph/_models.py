@@ -5,9 +5,9 @@ import numpy as np
 from netkin.kernels._jit import kernel, step
 from netkin.kernels._random import Key, State, new_stream, next_below, next_uniform, shuffle
 from netkin.kernels._types import Floats, Integers
-from netkin.kernels.graph._copies import EdgeLists, new_copies
+from netkin.kernels.graph._copies import new_copies
 from netkin.kernels.graph._edge_set import EdgeSet, clear, code_of, contains, new_edge_set, toggle
-from netkin.kernels.graph._packed import Nodes
+from netkin.kernels.graph._packed import EdgeLists, Nodes
 
 UNIFORM = -1.0  # In place of a rewiring probability: every set of edges is equally likely.
 

@@ -11,10 +11,14 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._jit import inlined, kernel, step
+from netkin.kernels._jit import allocator, inlined, kernel, step
 from netkin.kernels._types import Floats, Integers
 
 Nodes: TypeAlias = NDArray[np.uint32]
+# `starts`, `targets` and `weights`.
+Rows: TypeAlias = tuple[Integers, Nodes, Floats]
+# Where each graph's edges start and end; and their sources, targets and weights (or none).
+EdgeLists: TypeAlias = tuple[Integers, Nodes, Nodes, Floats]
 
 # The columns of `inspect_symmetry`'s result.
 LARGEST, ASYMMETRY, ABOVE, BELOW = range(4)
@@ -37,19 +41,26 @@ def most_arcs(starts: Integers) -> int:
 
 
 @kernel
-def weight_ranges(starts: Integers, weights: Floats) -> tuple[Floats, Floats, float, float]:
-    """Each graph's smallest and largest weight (1 if it has no edges), and the stack's."""
-    smallest, largest = np.ones(len(starts)), np.ones(len(starts))
-    lowest = highest = 1.0
+def count_outside(weights: Floats, low: float, high: float) -> int:
+    """The number of weights below `low` or above `high`."""
+    count = 0
+    for arc in range(len(weights)):
+        count += (weights[arc] < low) | (weights[arc] > high)
+    return count
+
+
+@kernel
+def weight_ranges(starts: Integers, weights: Floats) -> Floats:
+    """Two rows: each graph's smallest and largest weight, or 1 if it has no edges."""
+    ranges = np.ones((2, len(starts)))
     for g in range(len(starts)):
         own = weights[starts[g, 0] : starts[g, -1]]
         if len(own):
             low = high = own[0]
             for weight in own:
                 low, high = min(low, weight), max(high, weight)
-            smallest[g], largest[g] = low, high
-            lowest, highest = min(lowest, low), max(highest, high)
-    return smallest, largest, lowest, highest
+            ranges[0, g], ranges[1, g] = low, high
+    return ranges
 
 
 @kernel
@@ -114,23 +125,16 @@ def inspect_symmetry(starts: Integers, targets: Nodes, weights: Floats) -> Float
 
 
 @step
-def transpose(
-    starts: Integers,
-    targets: Nodes,
-    weights: Floats,
-    new_starts: Integers,
-    new_targets: Nodes,
-    new_weights: Floats,
-    first: int,
-) -> None:
+def _transpose(rows: Rows, new: Rows, first: int, is_symmetric: bool) -> None:
     """Reverse one graph's arcs, into the places from `first` on. Its rows come out sorted."""
-    n = len(starts) - 1
-    for u in range(n + 1):
-        new_starts[u] = 0
-    for arc in range(np.uint64(starts[0]), np.uint64(starts[n])):
-        new_starts[targets[arc] + np.uint64(1)] += 1
+    (starts, targets, weights), (new_starts, new_targets, new_weights) = rows, new
+    n, cursors = len(starts) - 1, new_starts[1:]
+    for u in range(n):
+        cursors[u] = starts[u + 1] - starts[u] if is_symmetric else 0
+    if not is_symmetric:
+        for arc in range(np.uint64(starts[0]), np.uint64(starts[n])):
+            cursors[targets[arc]] += 1
     _counts_to_cursors(new_starts, first)
-    cursors = new_starts[1:]
     for u in range(n):
         for arc in arcs_of(starts, u):
             _append(cursors, targets[arc], u, new_targets, new_weights, weights, arc)
@@ -156,20 +160,16 @@ def _append(
 
 
 @kernel
-def transpose_all(
-    starts: Integers, targets: Nodes, weights: Floats
-) -> tuple[Integers, Nodes, Floats]:
+def transpose_all(starts: Integers, targets: Nodes, weights: Floats) -> Rows:
     """A stack with all arcs reversed."""
     new = np.empty_like(starts), np.empty_like(targets), np.empty_like(weights)
     for g in range(len(starts)):
-        transpose(starts[g], targets, weights, new[0][g], new[1], new[2], starts[g, 0])
+        _transpose((starts[g], targets, weights), (new[0][g], new[1], new[2]), starts[g, 0], False)
     return new
 
 
 @kernel
-def add_all(
-    first: tuple[Integers, Nodes, Floats], second: tuple[Integers, Nodes, Floats]
-) -> tuple[Integers, Nodes, Floats]:
+def add_all(first: Rows, second: Rows) -> Rows:
     """The sum of two stacks' adjacency matrices."""
     n = first[0].shape[1] - 1
     room = len(first[1]) + len(second[1])
@@ -196,34 +196,46 @@ def add_all(
     return starts, targets[:kept], weights[:kept]
 
 
-@kernel
-def pack_edges(
-    n: int, offsets: Integers, sources: Nodes, ends: Nodes, given: Floats, directed: bool
-) -> tuple[Integers, Nodes, Floats]:
-    """Pack lists of distinct edges in any order. Graph `g`'s start at `offsets[g]`."""
-    count, copies, weighted = len(offsets) - 1, 1 if directed else 2, len(given) > 0
-    longest = 0
-    for g in range(count):
-        longest = max(longest, copies * (offsets[g + 1] - offsets[g]))
-    starts = np.empty((count, n + 1), np.int64)
+@allocator
+def pack_edges(n: int, edges: EdgeLists, directed: bool) -> Rows:
+    """Pack lists of distinct edges in any order."""
+    offsets, sources, ends, given = edges
+    copies = 1 if directed else 2
+    starts = np.empty((len(offsets) - 1, n + 1), np.int64)
     targets, weights = np.empty(copies * len(ends), np.uint32), np.empty(copies * len(given))
-    # Two counting sorts, by target and then by source, leave every row sorted.
-    back = np.empty(n + 1, np.int64), np.empty(longest, np.uint32), np.empty(longest * weighted)
-    for g in range(count):
-        edges = range(np.uint64(offsets[g]), np.uint64(offsets[g + 1]))
-        group_by_target(edges, sources, ends, given, directed, back)
-        transpose(back[0], back[1], back[2], starts[g], targets, weights, copies * offsets[g])
+    _fill_rows(offsets, sources, ends, given, directed, starts, targets, weights)
     return starts, targets, weights
 
 
-@step
-def group_by_target(
-    edges: range,
+@kernel
+def _fill_rows(
+    offsets: Integers,
     sources: Nodes,
     ends: Nodes,
     given: Floats,
     directed: bool,
-    back: tuple[Integers, Nodes, Floats],
+    starts: Integers,
+    targets: Nodes,
+    weights: Floats,
+) -> None:
+    """Two counting sorts, by target and then by source, leave every row sorted."""
+    copies, longest = 1 if directed else 2, 0
+    for g in range(len(starts)):
+        longest = max(longest, copies * (offsets[g + 1] - offsets[g]))
+    back = (
+        np.empty(starts.shape[1], np.int64),
+        np.empty(longest, np.uint32),
+        np.empty(longest if len(given) else 0),
+    )
+    for g in range(len(starts)):
+        edges = range(np.uint64(offsets[g]), np.uint64(offsets[g + 1]))
+        group_by_target(edges, sources, ends, given, directed, back)
+        _transpose(back, (starts[g], targets, weights), copies * offsets[g], not directed)
+
+
+@step
+def group_by_target(
+    edges: range, sources: Nodes, ends: Nodes, given: Floats, directed: bool, back: Rows
 ) -> None:
     """Fill `back` with the reversed graph of some edges. Its rows are not sorted."""
     starts, targets, weights = back
@@ -240,24 +252,38 @@ def group_by_target(
             _append(cursors, sources[edge], ends[edge], targets, weights, given, edge)
 
 
-@kernel
-def list_edges(
-    starts: Integers, targets: Nodes, weights: Floats, directed: bool
-) -> tuple[Integers, Nodes, Nodes, Floats]:
+@allocator
+def list_edges(starts: Integers, targets: Nodes, weights: Floats, directed: bool) -> EdgeLists:
     """The inverse of `pack_edges`; edges come in the order of the (upper triangle's) rows."""
     copies = 1 if directed else 2
-    size = len(targets) // copies
-    offsets = np.zeros(len(starts) + 1, np.int64)
-    # One spare place, so that the loop can write every arc and keep some.
-    sources, ends = np.empty(size + 1, np.uint32), np.empty(size + 1, np.uint32)
-    kept_weights = np.empty(len(weights) // copies + 1)
-    kept = np.uint64(0)
+    offsets, size = np.empty(len(starts) + 1, np.int64), len(targets) // copies
+    sources, ends = np.empty(size, np.uint32), np.empty(size, np.uint32)
+    kept_weights = np.empty(len(weights) // copies)
+    _fill_lists(starts, targets, weights, directed, offsets, sources, ends, kept_weights)
+    return offsets, sources, ends, kept_weights
+
+
+@kernel
+def _fill_lists(
+    starts: Integers,
+    targets: Nodes,
+    weights: Floats,
+    directed: bool,
+    offsets: Integers,
+    sources: Nodes,
+    ends: Nodes,
+    kept_weights: Floats,
+) -> None:
+    offsets[0] = kept = np.uint64(0)
     for g in range(len(starts)):
-        for u in range(starts.shape[1] - 1):
-            for arc in arcs_of(starts[g], u):
-                sources[kept], ends[kept] = u, targets[arc]
+        rows = starts[g]
+        for u in range(len(rows) - 1):
+            if kept == np.uint64(len(sources)):  # Or the next arc would be written past the end.
+                break
+            for arc in arcs_of(rows, u):
+                v = targets[arc]
+                sources[kept], ends[kept] = u, v  # Written always and kept sometimes: no branch.
                 if len(weights):
                     kept_weights[kept] = weights[arc]
-                kept += np.uint64(directed | (targets[arc] > u))
+                kept += np.uint64(directed | (v > u))
         offsets[g + 1] = kept
-    return offsets, sources[:size], ends[:size], kept_weights[:-1]

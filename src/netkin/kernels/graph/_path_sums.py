@@ -17,11 +17,13 @@ REACHABLE, HARMONIC, INFINITE, EFFICIENCY, UNREACHABLE = range(5)
 
 
 @kernel
-def summarize_paths(sums: Floats, parts: int, rule: int, nodal: bool) -> tuple[Floats, int]:
-    """A flat array of each graph's value, or each node's; and the first NaN's index, or -1."""
-    count, n = len(sums) // parts, sums.shape[2]
-    group = 1 if nodal else n
-    values, undefined = np.empty(count * n // group), -1
+def summarize_paths(sums: Floats, parts: int, rule: int, values: Floats) -> int:
+    """Fill a flat array with each graph's value or, if it is that long, each node's.
+
+    Returns the first NaN's index, or -1.
+    """
+    n, undefined = sums.shape[2], -1
+    group = n if len(values) * parts == len(sums) else 1
     for k in range(len(values)):
         g, first = divmod(k * group, n)
         distance = inverse = reached = 0.0
@@ -33,7 +35,7 @@ def summarize_paths(sums: Floats, parts: int, rule: int, nodal: bool) -> tuple[F
         values[k] = _value(rule, distance, inverse, reached - group, group * (n - 1.0))
         if undefined < 0 and np.isnan(values[k]):
             undefined = k
-    return values, undefined
+    return undefined
 
 
 @step

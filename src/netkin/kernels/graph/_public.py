@@ -13,7 +13,7 @@ from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._path_sums import REACHABLE
 from netkin.kernels.graph._rewirable import plan_trials
 from netkin.kernels.graph._rewiring import draw_rewired
-from netkin.kernels.graph._triangles import MEAN, measure_binary_triangles
+from netkin.kernels.graph._triangles import MEAN, measure_triangles
 
 
 class Graphs(NamedTuple):
@@ -52,7 +52,9 @@ def path_length(graphs: Graphs) -> Floats:
     back = starts, targets, np.empty(0)
     if directed:
         back = _packed.transpose_all(*back)
-    return measure_binary_paths(starts, targets, back[0], back[1], REACHABLE, False)[0]
+    values = np.empty(len(starts))
+    measure_binary_paths(starts, targets, back[0], back[1], REACHABLE, values)
+    return values
 
 
 @kernel
@@ -61,7 +63,9 @@ def clustering(graphs: Graphs) -> Floats:
     starts, targets, directed = graphs
     if directed:
         raise ValueError("This kernel is for undirected graphs. Use netkin.graph.clustering.")
-    return measure_binary_triangles(starts, targets, MEAN)
+    values = np.empty(len(starts))
+    measure_triangles(starts, targets, np.empty(0), MEAN, values)
+    return values
 
 
 @kernel
@@ -72,12 +76,13 @@ def rewire(graphs: Graphs, seed: int, trials_per_edge: float = 10.0) -> tuple[Gr
         raise ValueError("trials_per_edge must be from 0 to 1e9.")
     count, n = len(starts), starts.shape[1] - 1
     edges = _packed.list_edges(starts, targets, np.empty(0), directed)
-    trials = plan_trials(starts, targets, edges[0], float(trials_per_edge))[0]
+    trials, rewirable = np.empty(count, np.int64), np.empty(count, np.bool_)
+    plan_trials(starts, targets, edges[0], float(trials_per_edge), trials, rewirable)
     key = np.empty(4, np.uint64)
     for word in range(4):  # Far apart, or one seed's streams would share words with the next's.
         key[word] = np.uint64(4 * seed + word) * np.uint64(0xD1342543DE82EF95)
     mutual, successes = np.zeros(count, np.int64), np.zeros(count, np.int64)
     rules, stop = (directed, False, False, False), np.zeros(1, np.bool_)
     drawn = draw_rewired(n, edges, mutual, trials, rules, key, 1, successes, 0, count, stop)
-    rows = _packed.pack_edges(n, *drawn, directed)
+    rows = _packed.pack_edges(n, drawn, directed)
     return Graphs(rows[0], rows[1], directed), successes

@@ -9,15 +9,17 @@ from netkin.kernels.graph._packed import Nodes
 
 @kernel
 def plan_trials(
-    starts: Integers, targets: Nodes, offsets: Integers, trials_per_edge: float
-) -> tuple[Integers, Flags]:
-    """Each graph's number of trials, and whether it can be rewired at all."""
-    trials, rewirable = np.zeros(len(starts), np.int64), np.empty(len(starts), np.bool_)
+    starts: Integers,
+    targets: Nodes,
+    offsets: Integers,
+    trials_per_edge: float,
+    trials: Integers,
+    rewirable: Flags,
+) -> None:
+    """Fill in each graph's number of trials, and whether it can be rewired at all."""
     for g in range(len(starts)):
         rewirable[g] = not _is_unique(starts[g], targets)
-        if rewirable[g]:
-            trials[g] = np.ceil((offsets[g + 1] - offsets[g]) * trials_per_edge)
-    return trials, rewirable
+        trials[g] = np.ceil((offsets[g + 1] - offsets[g]) * trials_per_edge) * rewirable[g]
 
 
 @allocator

@@ -6,14 +6,14 @@ import numpy as np
 
 from netkin.kernels._jit import allocator, kernel, step
 from netkin.kernels._random import Key, State, new_stream, shuffle
-from netkin.kernels._types import Flags, Floats, Integers
+from netkin.kernels._types import Flags, Integers
 from netkin.kernels.graph._components import reaches_all
-from netkin.kernels.graph._copies import EdgeLists, new_copies
-from netkin.kernels.graph._edge_set import clear, code_of, new_edge_set, toggle
-from netkin.kernels.graph._packed import Nodes, group_by_target
-from netkin.kernels.graph._swaps import Chain, try_swaps
-
-_TRIALS_BETWEEN_POLLS = 2**18
+from netkin.kernels.graph._copies import new_copies
+from netkin.kernels.graph._edge_set import code_of, fits_bytes, new_edge_set, toggle
+from netkin.kernels.graph._packed import EdgeLists, Nodes, Rows, group_by_target
+from netkin.kernels.graph._small_swaps import rewire_small
+from netkin.kernels.graph._sparse_swaps import is_sparse, rewire_sparse
+from netkin.kernels.graph._swaps import TRIALS_BETWEEN_POLLS, Chain, try_swaps
 
 
 class Rules(NamedTuple):
@@ -45,23 +45,26 @@ def draw_rewired(
     come first, and their reverse arcs last, in the same order.
     """
     rules, offsets = Rules(*options), originals[0]
-    drawn, longest = new_copies(offsets, originals[3], size, first, last)
-    edges = new_edge_set(n, longest, rules.keep_mutual or not rules.directed)
-    ends, positions = np.empty(2 * longest, np.uint32), np.arange(n * rules.towards_lattice)
+    drawn = new_copies(offsets, originals[3], size, first, last)[0]
+    is_plain = not (rules.directed or rules.connected or rules.towards_lattice)
     for k in range(first, last):
         g, own = k // size, slice(drawn[0][k - first], drawn[0][k - first + 1])
-        count = offsets[g + 1] - offsets[g] - mutual[g]
-        chain = Chain(ends[: 2 * count], mutual[g] if rules.directed else count, edges, positions)
-        if k > first:
-            clear(edges)
-        _load(chain, originals[1][offsets[g] :], originals[2][offsets[g] :])
-        for v in range(len(positions)):
-            positions[v] = v
-        state = shuffle(new_stream(key, k), positions)
-        out = drawn[1][own], drawn[2][own]
-        successes[k] = _run(chain, n, rules, trials[g], state, out, stop)
-        _unload(chain, out)
+        sources, targets, state = drawn[1][own], drawn[2][own], new_stream(key, k)
+        _copy(originals[1][offsets[g] :], sources)
+        _copy(originals[2][offsets[g] :], targets)
+        if is_plain and fits_bytes(n, len(sources)):
+            successes[k] = rewire_small(n, sources, targets, trials[g], state, stop)
+        elif is_plain and is_sparse(n, len(sources)):
+            successes[k] = rewire_sparse(n, sources, targets, trials[g], state, stop)
+        else:
+            successes[k] = _rewire(n, (sources, targets), mutual[g], rules, trials[g], state, stop)
     return drawn
+
+
+@step
+def _copy(given: Nodes, into: Nodes) -> None:
+    for k in range(len(into)):
+        into[k] = given[k]
 
 
 @step
@@ -88,24 +91,31 @@ def _unload(chain: Chain, out: tuple[Nodes, Nodes]) -> None:
 
 
 @allocator
-def _run(
-    chain: Chain,
+def _rewire(
     n: int,
+    out: tuple[Nodes, Nodes],
+    mutual: int,
     rules: Rules,
     trials: int,
     state: State,
-    out: tuple[Nodes, Nodes],
     stop: Flags,
 ) -> int:
-    """Run the trials a window at a time, and return the successes.
+    """Run the trials on the edges in `out`, a window at a time, and return the successes.
 
     To stay connected, a window that ends disconnected is undone. With a fixed window that keeps
     the chain uniform, so the window adapts only in the first half of the trials.
     """
+    count, positions = len(out[0]) - mutual, np.arange(n * rules.towards_lattice)
+    edges = new_edge_set(n, count, rules.keep_mutual or not rules.directed)
+    ends = np.empty(2 * count, np.uint32)
+    chain = Chain(ends, mutual if rules.directed else count, edges, positions)
+    _load(chain, *out)
+    state = shuffle(state, positions)
+
     room = len(out[0]) * rules.connected
     saved = np.empty(room, np.uint32), np.empty(room, np.uint32)
     search = _new_search(n * rules.connected, room)
-    window = 1 + room // 8 if rules.connected else _TRIALS_BETWEEN_POLLS
+    window = 1 + room // 8 if rules.connected else TRIALS_BETWEEN_POLLS
     left, successes = trials, 0
     while left > 0 and not stop[0]:
         if rules.connected:
@@ -123,10 +133,11 @@ def _run(
             if 2 * left > trials:
                 window = max(window // 2, 1) if broken else min(window + 1 + window // 8, room)
         successes += done
+    _unload(chain, out)
     return successes
 
 
-_Search = tuple[tuple[Integers, Nodes, Floats], Flags, Nodes]
+_Search = tuple[Rows, Flags, Nodes]
 
 
 @allocator

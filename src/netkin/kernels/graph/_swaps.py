@@ -2,6 +2,9 @@
 
 Every move is proposed as often as the move that undoes it, and a failed trial is a step like any
 other. Retrying until success would favour the graphs that have many swaps.
+
+`_small_swaps.py` and `_sparse_swaps.py` take the same steps faster, for undirected graphs that
+need keep nothing but their degrees.
 """
 
 from typing import NamedTuple
@@ -11,9 +14,10 @@ import numpy as np
 from netkin.kernels._jit import inlined, step
 from netkin.kernels._random import State, next_word
 from netkin.kernels._types import Integers
-from netkin.kernels.graph._edge_set import BITS, BYTES, EdgeSet, code_of, contains, toggle
+from netkin.kernels.graph._edge_set import BITS, EdgeSet, code_of, contains, toggle
 from netkin.kernels.graph._packed import Nodes
 
+TRIALS_BETWEEN_POLLS = 2**18  # Of the flag that tells a kernel to stop.
 _U = np.uint64
 
 
@@ -30,32 +34,30 @@ class Chain(NamedTuple):
 def try_swaps(chain: Chain, trials: int, state: State) -> tuple[int, State]:
     """Try to turn a-b, c-d into a-d, c-b, `trials` times; return the successes and the state."""
     ends, two_way, edges, positions = chain
-    # The usual cases get copies of the loop with their options as constants: a third faster.
-    if edges.symmetric and 2 * two_way == len(ends) and not len(positions):
-        if edges.layout == BYTES:
-            return _try_swaps(_usual(chain, BYTES), trials, state, False)
-        if edges.layout == BITS:
-            return _try_swaps(_usual(chain, BITS), trials, state, False)
+    is_plain = edges.symmetric and 2 * two_way == len(ends) and not len(positions)
+    if is_plain and edges.layout == BITS:
+        # A copy of the loop with its options as constants is a third faster.
+        bits = EdgeSet(edges.table, edges.flags, edges.n_nodes, True, BITS)
+        return _try_swaps(Chain(ends, two_way, bits, positions), trials, state, False)
     return _try_swaps(chain, trials, state, True)
 
 
 @inlined
-def _usual(chain: Chain, layout: int) -> Chain:
-    edges = EdgeSet(chain.edges.table, chain.edges.flags, chain.edges.n_nodes, True, layout)
-    return Chain(chain.ends, chain.two_way, edges, chain.positions)
+def pick_ends(word: np.uint64, n_ends: int) -> tuple[np.uint64, np.uint64]:
+    """Two places below `n_ends`, one from each half of a random word."""
+    return (word >> _U(32)) * _U(n_ends) >> _U(32), (word & _U(0xFFFFFFFF)) * _U(n_ends) >> _U(32)
 
 
 @inlined
 def _try_swaps(chain: Chain, trials: int, state: State, general: bool) -> tuple[int, State]:
     ends, edges = chain.ends, chain.edges
-    n_ends, boundary = _U(len(ends)), _U(2 * chain.two_way)
-    successes = 0
+    boundary, successes = 2 * chain.two_way, 0
     for _ in range(trials):
         word, state = next_word(state)
-        i = (word >> _U(32)) * n_ends >> _U(32)
-        one_way = general and i >= boundary
-        low, span = (boundary, n_ends - boundary) if one_way else (_U(0), boundary)
-        j = low + ((word & _U(0xFFFFFFFF)) * span >> _U(32))
+        i = pick_ends(word, len(ends))[0]
+        one_way = general and i >= _U(boundary)
+        low, span = (boundary, len(ends) - boundary) if one_way else (0, boundary)
+        j = _U(low) + pick_ends(word, span)[1]
         i, j = i | _U(one_way), j | _U(one_way)  # An arc gives up its target, an edge either end.
         a, b, c, d = ends[i ^ _U(1)], ends[i], ends[j ^ _U(1)], ends[j]
         if one_way and b == c:
@@ -65,9 +67,8 @@ def _try_swaps(chain: Chain, trials: int, state: State, general: bool) -> tuple[
         # No branch on `valid`: it is unpredictable, and a miss costs more than the whole trial.
         valid = (a != d) & (c != b) & (not contains(edges, ad)) & (not contains(edges, cb))
         if general and len(chain.positions):
-            valid &= _span(chain, a, d) + _span(chain, c, b) <= _span(chain, a, b) + _span(
-                chain, c, d
-            )
+            before = _span(chain, a, b) + _span(chain, c, d)
+            valid &= _span(chain, a, d) + _span(chain, c, b) <= before
         toggle(edges, code_of(edges, a, b), valid)
         toggle(edges, code_of(edges, c, d), valid)
         toggle(edges, ad, valid)

@@ -11,9 +11,6 @@ from netkin.kernels.graph._packed import Nodes, arcs_of
 # One graph's row starts, and the stack's targets.
 Links: TypeAlias = tuple[Integers, Nodes]
 
-# When more than one node in this many has changed, listing their neighbours is wasted work.
-_CROWDED = 4
-
 
 @allocator
 def nearby_order(links: Links, batch_size: int) -> Nodes:
@@ -22,10 +19,11 @@ def nearby_order(links: Links, batch_size: int) -> Nodes:
     Searches from nearby sources reach a node at nearly the same level, and so share their work.
     """
     n = len(links[0]) - 1
-    order, seeds, placed = np.empty(n, np.uint32), np.empty(n, np.uint32), np.empty(n, np.bool_)
+    order = np.empty(n, np.uint32)
     for u in range(n):
         order[u] = u
     if n > batch_size:
+        seeds, placed = np.empty(n, np.uint32), np.empty(n, np.bool_)
         _grow_balls(links, order, n, placed, seeds)
         _grow_balls(links, seeds, batch_size, placed, order)
     return order
@@ -54,6 +52,12 @@ def _grow_balls(links: Links, seeds: Nodes, size: int, placed: Flags, order: Nod
 
 
 @inlined
+def is_crowded(n_changed: int, n: int) -> bool:
+    """Whether so many nodes have changed that listing their neighbours is wasted work."""
+    return 4 * n_changed > n
+
+
+@inlined
 def list_candidates(back: Links, changed: Nodes, closed: Flags, candidates: Nodes) -> int:
     """List and close the open nodes that have an arc to a changed one; return how many.
 
@@ -61,7 +65,7 @@ def list_candidates(back: Links, changed: Nodes, closed: Flags, candidates: Node
     """
     starts, targets = back
     count = np.uint64(0)
-    if len(changed) * _CROWDED > len(closed):
+    if is_crowded(len(changed), len(closed)):
         for v in range(len(closed)):
             candidates[count] = v
             count += np.uint64(not closed[v])
@@ -87,11 +91,17 @@ def spread(links: Links, seeds: Nodes, seen: Flags, queue: Nodes) -> int:
 
     `queue` has a spare place.
     """
-    starts, targets = links
     for k, v in enumerate(seeds):
         queue[k], seen[v] = v, True
-    head, tail = np.uint64(0), np.uint64(len(seeds))
-    while head < tail < np.uint64(len(seen)):
+    return extend_queue(links, seen, queue, len(seeds), len(seen))
+
+
+@inlined
+def extend_queue(links: Links, seen: Flags, queue: Nodes, size: int, enough: int) -> int:
+    """Search on from the `size` nodes in the queue until it has `enough`; return its new size."""
+    starts, targets = links
+    head, tail = np.uint64(0), np.uint64(size)
+    while head < tail < np.uint64(enough):
         for arc in arcs_of(starts, queue[head]):
             v = targets[arc]
             queue[tail] = v  # Written always and kept sometimes: a branch would often be missed.

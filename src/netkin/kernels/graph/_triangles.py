@@ -8,70 +8,124 @@ neighbours. The closed sum adds `first[ij] * across[jh] * second[ih]`, and the o
 import numpy as np
 
 from netkin.kernels._buffers import new_vectors
-from netkin.kernels._jit import inlined, kernel, reduction, step
-from netkin.kernels._simd import LANES64, count_lane_ones, lane_sum, load, splat, store
+from netkin.kernels._jit import inlined, kernel, step
+from netkin.kernels._simd import (
+    LANES64,
+    VECTOR_BYTES,
+    count_lane_ones,
+    lane_sum,
+    load,
+    splat,
+    store,
+)
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.kernels.graph._packed import Nodes, arcs_of, most_arcs
 from netkin.kernels.graph._traversal import Links
 
 CLOSED, OPEN = range(2)
-MEAN, MEAN_OF_DEFINED, POOLED, NODAL, NODAL_OF_DEFINED = range(5)
+MEAN, MEAN_OF_DEFINED, POOLED, NODAL, NODAL_OF_DEFINED = range(5)  # The nodal rules come last.
 
+_BITS = 8 * VECTOR_BYTES
 # Full rows beat lists while they are at most this many vectors for each neighbour of a node.
 _BIT_VECTORS_PER_NEIGHBOUR = 0.5
 _VALUE_VECTORS_PER_NEIGHBOUR = 1.0
+# Up to so many nodes, rows of bits are never much slower than lists.
+FEW_NODES = 4 * _BITS
 
 
 @kernel
-def measure_binary_triangles(starts: Integers, targets: Nodes, rule: int) -> Floats:
+def measure_triangles(
+    starts: Integers, targets: Nodes, weights: Floats, rule: int, values: Floats
+) -> None:
     """Count and summarise in one call, for jobs too small for threads."""
     sums = np.empty((len(starts), 2, starts.shape[1] - 1))
-    count_triangles(starts, targets, sums, 0, len(starts), np.zeros(1, np.bool_))
-    return summarize_triangles(sums, rule)
+    count_triangles(starts, targets, weights, sums, 0, len(starts), np.zeros(1, np.bool_))
+    summarize_triangles(sums, rule, values)
 
 
 @kernel
 def count_triangles(
-    starts: Integers, targets: Nodes, sums: Floats, begin: int, end: int, stop: Flags
+    starts: Integers,
+    targets: Nodes,
+    weights: Floats,
+    sums: Floats,
+    begin: int,
+    end: int,
+    stop: Flags,
 ) -> None:
-    """Fill `sums[begin:end]` for binary graphs, where all values are 1."""
+    """Fill `sums[begin:end]` where all values are 1, except that `first` may be `weights`.
+
+    Those make it Barrat's coefficient. They need rows of bits, and so are for `FEW_NODES`.
+    """
     n = starts.shape[1] - 1
-    width = -(-n // (64 * LANES64))
-    fewest_arcs = n * width / _BIT_VECTORS_PER_NEIGHBOUR
-    bits = new_vectors(n * width * (most_arcs(starts[begin:end]) >= fewest_arcs), np.uint64)
+    fewest_arcs = 0.0 if len(weights) else n * -(-n // _BITS) / _BIT_VECTORS_PER_NEIGHBOUR
+    bits = new_vectors(n * (most_arcs(starts[begin:end]) >= fewest_arcs), np.uint64)
     for g in range(begin, end):
-        links, n_arcs = (starts[g], targets), starts[g, n] - starts[g, 0]
-        for v in range(n):
-            degree = float(starts[g, v + 1] - starts[g, v])
-            sums[g, CLOSED, v], sums[g, OPEN, v] = 0.0, degree * (degree - 1.0)
+        n_arcs = starts[g, n] - starts[g, 0]
+        _count_wedges(starts[g], weights, sums[g])
         if n_arcs >= fewest_arcs:
-            _count_by_bits(links, bits.reshape((n, width * LANES64)), sums[g, CLOSED], stop)
+            _count_by_bits((starts[g], targets), weights, bits, sums[g, CLOSED], stop)
         else:
             upper = np.empty(n + 1, np.int64), np.empty(n_arcs // 2 + 1, np.uint32)
-            _keep_arcs_to_higher_degrees(links, sums[g, OPEN], upper)
+            _keep_arcs_to_higher_degrees((starts[g], targets), sums[g, OPEN], upper)
             _count_by_lists(upper, np.zeros((2, n), np.int64), sums[g, CLOSED], stop)
 
 
+@inlined
+def _count_wedges(starts: Integers, weights: Floats, sums: Floats) -> None:
+    """Fill the open sums, and clear the closed ones."""
+    closed, wedges = sums[CLOSED], sums[OPEN]
+    for v in range(len(wedges)):
+        degree = float(starts[v + 1] - starts[v])
+        strength = _strength(starts, v, weights) if len(weights) else degree
+        closed[v], wedges[v] = 0.0, strength * max(degree - 1.0, 0.0)
+
+
+@inlined
+def _strength(starts: Integers, v: int, weights: Floats) -> float:
+    total = 0.0
+    for arc in arcs_of(starts, v):
+        total += weights[arc]
+    return total
+
+
 @step
-def _count_by_bits(links: Links, bits: Vectors, closed: Floats, stop: Flags) -> None:
+def _count_by_bits(
+    links: Links, weights: Floats, bits: Vectors, closed: Floats, stop: Flags
+) -> None:
+    """Count the neighbours that each arc's ends share, among one vector's nodes at a time."""
     starts, targets = links
-    n, width = len(closed), bits.shape[1] // LANES64
-    for at in range(n * width):
-        store(bits, at, splat(bits, 0))
-    for u in range(n):
-        # By columns, as successive updates of one word would wait for each other.
-        word, bit = np.uint64(u >> 6), np.uint64(1) << np.uint64(u & 63)
-        for arc in arcs_of(starts, u):
-            bits[targets[arc], word] |= bit
-    for u in range(n):
+    n = len(closed)
+    for first in range(0, n, _BITS):
         if stop[0]:
             return
-        shared = splat(bits, 0)
-        for part in range(width):
-            own = load(bits, u * width + part)
-            for arc in arcs_of(starts, u):
-                shared = shared + count_lane_ones(own & load(bits, targets[arc] * width + part))
-        closed[u] = np.int64(lane_sum(shared))
+        _mark_neighbours(links, first, bits)
+        for u in range(n):
+            own = load(bits, u)
+            if len(weights):
+                total = 0.0
+                for arc in arcs_of(starts, u):
+                    shared = count_lane_ones(own & load(bits, targets[arc]))
+                    total += weights[arc] * np.int64(lane_sum(shared))
+                closed[u] += total
+            else:
+                shared = splat(bits, 0)
+                for arc in arcs_of(starts, u):
+                    shared = shared + count_lane_ones(own & load(bits, targets[arc]))
+                closed[u] += np.int64(lane_sum(shared))
+
+
+@inlined
+def _mark_neighbours(links: Links, first: int, bits: Vectors) -> None:
+    """Give each node a vector, whose bits tell its neighbours from node `first` on."""
+    starts, targets = links
+    for v in range(len(bits)):
+        store(bits, v, splat(bits, 0))
+    for place in range(min(_BITS, len(bits) - first)):
+        # By columns, as successive updates of one word would wait for each other.
+        word, bit = np.uint64(place >> 6), np.uint64(1) << np.uint64(place & 63)
+        for arc in arcs_of(starts, first + place):
+            bits.flat[np.uint64(targets[arc]) * np.uint64(LANES64) + word] |= bit
 
 
 @step
@@ -212,11 +266,10 @@ def _dot(links: Links, v: int, values: Floats, row: Floats) -> float:
 
 
 @kernel
-def summarize_triangles(sums: Floats, rule: int) -> Floats:
-    """A flat array of each graph's coefficient, or each node's."""
+def summarize_triangles(sums: Floats, rule: int, values: Floats) -> None:
+    """Fill a flat array with each graph's coefficient, or each node's."""
     count, n = len(sums), sums.shape[2]
-    nodal = rule in (NODAL, NODAL_OF_DEFINED)
-    values = np.empty(count * n if nodal else count)
+    nodal = rule >= NODAL
     for g in range(count):
         closed, wedges = sums[g, CLOSED], sums[g, OPEN]
         if nodal:
@@ -225,11 +278,11 @@ def summarize_triangles(sums: Floats, rule: int) -> Floats:
                 values[g * n + v] = closed[v] / wedges[v] if wedges[v] else undefined
         else:
             values[g] = _average(closed, wedges, rule)
-    return values
 
 
-@reduction
+@step
 def _average(closed: Floats, wedges: Floats, rule: int) -> float:
+    """Not a `reduction`, whose last digit would depend on the kernel that it is compiled into."""
     all_closed = all_wedges = ratios = defined = 0.0
     for v in range(len(closed)):
         all_closed, all_wedges = all_closed + closed[v], all_wedges + wedges[v]
