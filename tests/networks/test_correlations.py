@@ -177,3 +177,15 @@ def test_group_scores_cap_what_an_outlier_adds_to_the_spread():
     capped = np.ma.minimum(centred**2, 9 * np.ma.average(centred**2, 0, weights))
     expected = centred / np.sqrt(np.ma.average(capped, 0, weights))
     assert_allclose(group_scores(rows, weights), expected.filled(np.nan), atol=1e-12)
+
+
+@pytest.mark.parametrize("method", ["pearson", "polychoric"])
+@pytest.mark.parametrize("outlier", [1e4, 1e7, -1e7, 1e15])
+@pytest.mark.parametrize("row", [0, 50])
+def test_an_outlier_costs_no_digits_in_pairs_that_lack_its_row(method, outlier, row):
+    rows = slow.with_gaps(np.random.default_rng(0).normal(size=(300, 4)).cumsum(axis=1), 0.1, 0)
+    rows[row] = outlier, np.nan, 0.5, np.nan
+    ours = netkin.correlation(rows, method=method, missing="pairwise")
+    for i, j in zip(*np.triu_indices(4, 1), strict=True):
+        shared = rows[~np.isnan(rows[:, [i, j]]).any(axis=1)]
+        assert ours[i, j] == pytest.approx(np.corrcoef(shared.T)[i, j], abs=1e-11)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._jit import step
-from netkin.kernels._simd import VECTOR_BYTES, load, splat, store
+from netkin.kernels._simd import VECTOR_BYTES, broadcast, load, splat, store
 from netkin.kernels._types import Flags, Vector, Vectors
 
 COLUMN_MULTIPLE = 8  # A tile has this many sums.
@@ -43,17 +43,17 @@ def add_products(
     values: Vectors, rows: NDArray[np.uint32], n_columns: int, products: Vectors
 ) -> None:
     """Add to the lower triangle of cross-products, in tiles of eight columns by one vector."""
-    lanes = VECTOR_BYTES // values.itemsize
-    per_row = values.shape[1] // lanes
+    lanes, width = VECTOR_BYTES // values.itemsize, values.shape[1]
+    per_row = width // lanes
     for i in range(0, n_columns, COLUMN_MULTIPLE):
         for vector in range(-(-min(i + COLUMN_MULTIPLE, n_columns) // lanes)):
             s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(products, 0.0)
             for k in range(len(rows)):
-                across, x = load(values[rows[k]], vector), values[rows[k], i:]
-                s0, s1 = s0 + across * x[0], s1 + across * x[1]
-                s2, s3 = s2 + across * x[2], s3 + across * x[3]
-                s4, s5 = s4 + across * x[4], s5 + across * x[5]
-                s6, s7 = s6 + across * x[6], s7 + across * x[7]
+                x, at = load(values, rows[k] * per_row + vector), rows[k] * width + i
+                s0, s1 = s0 + x * broadcast(values, at), s1 + x * broadcast(values, at + 1)
+                s2, s3 = s2 + x * broadcast(values, at + 2), s3 + x * broadcast(values, at + 3)
+                s4, s5 = s4 + x * broadcast(values, at + 4), s5 + x * broadcast(values, at + 5)
+                s6, s7 = s6 + x * broadcast(values, at + 6), s7 + x * broadcast(values, at + 7)
             _add_down(products, i * per_row + vector, per_row, (s0, s1, s2, s3, s4, s5, s6, s7))
 
 

@@ -18,7 +18,7 @@ from netkin.kernels._simd import LANES64
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.correlations._contingency import Margin, new_grid, polychoric
 from netkin.kernels.correlations._polyserial import HIGH, LOW, NO_CUT, SCORE, polyserial
-from netkin.kernels.correlations._row_correlations import FEWEST_SHARED_ROWS
+from netkin.kernels.correlations._row_correlations import FEWEST_SHARED_ROWS, pair_correlation
 
 Words = NDArray[np.uint64]
 
@@ -74,7 +74,7 @@ def mixed_correlations(
                     item, other = (i, j) if n_levels[i] else (j, i)
                     r = _one_ordinal(levels, item, scores[place[other]], cases)
                 else:
-                    r = _pearson(scores[place[i]], scores[place[j]])
+                    r = pair_correlation(values, rows[k], i, j)
                 corrs[k, i, j] = corrs[k, j, i] = r
 
 
@@ -183,19 +183,3 @@ def _z_scores(values: Floats, rows: NDArray[np.uint32], column: int, scores: Flo
     spread = math.sqrt(max(squares / max(n, 1) - shift * shift, 0.0))
     for at in range(len(rows)):
         scores[at] = (scores[at] - origin - shift) / spread if spread else np.nan
-
-
-@step
-def _pearson(x: Floats, y: Floats) -> float:
-    n = sum_x = sum_y = xx = yy = xy = 0.0
-    for at in range(len(x)):
-        a, b = x[at], y[at]
-        if a == a and b == b:
-            n, sum_x, sum_y = n + 1.0, sum_x + a, sum_y + b
-            xx, yy, xy = xx + a * a, yy + b * b, xy + a * b
-    if n < FEWEST_SHARED_ROWS:
-        return np.nan
-    spread_x, spread_y = xx - sum_x * sum_x / n, yy - sum_y * sum_y / n
-    if not (spread_x > 1e-12 * xx and spread_y > 1e-12 * yy):
-        return np.nan
-    return (xy - sum_x * sum_y / n) / math.sqrt(spread_x * spread_y)

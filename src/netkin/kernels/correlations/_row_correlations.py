@@ -7,13 +7,13 @@ gap in the other column gave them, so the extra work grows only with the number 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from netkin.kernels._buffers import vectors_in
 from netkin.kernels._jit import allocator, kernel, step
 from netkin.kernels._products import all_equal, sum_products
 from netkin.kernels._simd import VECTOR_BYTES, load, splat, store, where
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
+from netkin.kernels.resampling._splits import Rows
 
 FEWEST_SHARED_ROWS = 3
 _COUNT, _SUM, _SQUARES = range(3)
@@ -24,8 +24,8 @@ def row_correlations(
     values: Vectors,
     answers: Vectors,
     starts: Integers,
-    gaps: NDArray[np.uint32],
-    rows: NDArray[np.uint32],
+    gaps: Rows,
+    rows: Rows,
     corrs: Floats,
     stop: Flags,
 ) -> None:
@@ -42,7 +42,6 @@ def row_correlations(
     times, chosen = np.zeros(n, np.uint32), np.empty(n + 1, np.uint32)
     filled = _zeros_for_gaps(values) if has_gaps else values
     sum_products(filled, rows, 0, rows.shape[1], p + 1, sums, stop)
-    rounding = 1e-14 if values.itemsize == 8 else 1e-5
 
     for k in range(len(rows)):
         if has_gaps:
@@ -54,7 +53,7 @@ def row_correlations(
                 _sum_gap_rows(values, gaps[starts[j] : starts[j + 1]], times, chosen, lost[j])
         for j in range(p):
             varies[j] = not all_equal(answers, rows[k], j)
-        _correlate(sums[k], lost, rows.shape[1], varies, rounding, corrs[k])
+        _correlate(sums[k], lost, values, rows[k], varies, corrs[k])
 
 
 @allocator
@@ -71,9 +70,9 @@ def _zeros_for_gaps(values: Vectors) -> Vectors:
 @step
 def _sum_gap_rows(
     values: Vectors,
-    gaps: NDArray[np.uint32],
-    times: NDArray[np.uint32],
-    chosen: NDArray[np.uint32],
+    gaps: Rows,
+    times: Rows,
+    chosen: Rows,
     lost: Vectors,
 ) -> None:
     """Count and sum all columns over the rows `gaps`, each as many `times` as it was drawn."""
@@ -95,9 +94,11 @@ def _sum_gap_rows(
 
 @step
 def _correlate(
-    sums: Vectors, lost: Vectors, n: int, varies: Flags, rounding: float, corr: Floats
+    sums: Vectors, lost: Vectors, values: Vectors, rows: Rows, varies: Flags, corr: Floats
 ) -> None:
-    p = len(corr)
+    # A variance that is less of its column's sum of squares has lost too many digits: to an
+    # outlier in a row that the pair does not share, or to a mean far from 0.
+    p, n, least_share = len(corr), len(rows), 1e-4 if values.itemsize == 8 else 1e-2
     for i in range(p):
         corr[i, i] = 1.0
         for j in range(i):
@@ -107,7 +108,25 @@ def _correlate(
             mean_x, mean_y = x / shared, y / shared
             xx = np.float64(sums[i, i]) - lost[j, _SQUARES, i] - x * mean_x
             yy = np.float64(sums[j, j]) - lost[i, _SQUARES, j] - y * mean_y
-            defined = varies[i] and varies[j] and shared >= FEWEST_SHARED_ROWS
-            defined = defined and xx > rounding * sums[i, i] and yy > rounding * sums[j, j]
-            r = (sums[i, j] - x * mean_y) / math.sqrt(xx * yy) if defined else np.nan
+            if not (varies[i] and varies[j] and shared >= FEWEST_SHARED_ROWS):
+                r = np.nan
+            elif xx > least_share * sums[i, i] and yy > least_share * sums[j, j]:
+                r = (sums[i, j] - x * mean_y) / (math.sqrt(xx) * math.sqrt(yy))
+            else:
+                r = pair_correlation(values, rows, i, j)
             corr[i, j] = corr[j, i] = r
+
+
+@step
+def pair_correlation(values: Vectors, rows: Rows, i: int, j: int) -> float:
+    """Two columns' correlation in the rows that have both, or NaN. Slow, but exact to rounding."""
+    n = mean_x = mean_y = xx = yy = xy = 0.0
+    for row in rows:
+        x, y = np.float64(values[row, i]), np.float64(values[row, j])
+        if x == x and y == y:  # Welford's update keeps the sums centred.
+            n += 1.0
+            dx, dy, share = x - mean_x, y - mean_y, 1.0 / n
+            mean_x, mean_y, kept = mean_x + share * dx, mean_y + share * dy, 1.0 - share
+            xx, yy, xy = xx + kept * dx * dx, yy + kept * dy * dy, xy + kept * dx * dy
+    is_defined = n >= FEWEST_SHARED_ROWS and xx > 0.0 and yy > 0.0
+    return xy / (math.sqrt(xx) * math.sqrt(yy)) if is_defined else np.nan

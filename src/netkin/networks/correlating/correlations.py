@@ -16,7 +16,7 @@ from netkin.networks.correlating.repair import (
     as_correlation,
     nearest_correlation,
 )
-from netkin.networks.correlating.scores import standardized
+from netkin.networks.correlating.scores import recentred
 from netkin.networks.correlating.tables import (
     Table,
     correlate_rows,
@@ -107,7 +107,7 @@ def own_table(sample: Sample, method: str) -> Table:
     """One sample's rows, ready for `correlate_rows`."""
     columns, coded = sample.all_columns, coded_columns(sample, method)
     if not coded.all():
-        columns = np.where(coded, columns, standardized(columns))
+        columns = np.where(coded, columns, recentred(columns))
     return new_table(padded(columns), coded, sample.values.shape[1])
 
 

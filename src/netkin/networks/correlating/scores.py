@@ -22,6 +22,22 @@ def standardized(values: Floats) -> Floats:
     return _scaled(values, None, math.inf, None)
 
 
+def recentred(values: Floats) -> Floats:
+    """Columns less a middling answer, over their range.
+
+    One far outlier would drag a mean away from all other answers, and cost them their digits.
+    """
+    low, high, _ = scan_table(for_kernel(values))
+    origin = np.fmax(_middling(values), low)
+    return np.asarray((values - origin) / np.where(high > low, high - low, 1.0))
+
+
+def _middling(values: Floats) -> Floats:
+    """Each column's median in a few of its rows, or NaN if those are all gaps."""
+    some = np.sort(values[:: max(1, len(values) // 32)], axis=0)
+    return np.asarray(some[(some == some).sum(axis=0) // 2, np.arange(some.shape[1])])
+
+
 def group_scores(rows: Floats, weights: Floats | None = None, out: Floats | None = None) -> Floats:
     """One group's columns, centred and divided by a spread that outliers cannot dominate.
 
@@ -46,8 +62,7 @@ def is_discrete(values: Floats) -> Flags:
     n = len(values)
     run = max(_DISCRETE_ROWS, math.ceil(_DISCRETE_SHARE * n))
     # A middling answer settles nearly every rating scale, without a sort of all rows.
-    some = np.sort(values[:: max(1, n // 32)], axis=0)
-    heaps: Flags = np.count_nonzero(values == some[len(some) // 2], axis=0) >= run
+    heaps: Flags = np.count_nonzero(values == _middling(values), axis=0) >= run
     ordered = values.T[~heaps]
     ordered.sort(axis=1)
     heaps[~heaps] = (ordered[:, run - 1 :] == ordered[:, : max(n - run + 1, 0)]).any(axis=1)

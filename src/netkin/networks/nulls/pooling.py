@@ -13,6 +13,7 @@ from netkin.networks.correlating.scores import (
     group_scores,
     is_discrete,
     normal_scores,
+    recentred,
     standardized,
 )
 from netkin.networks.correlating.tables import Table, new_table, new_values, padded
@@ -68,7 +69,7 @@ def pool_raw(samples: Sequence[Sample], estimator: Estimator) -> Pooled:
     columns = answers = np.concatenate([each.all_columns for each in samples])
     coded = _coded(samples, estimator)
     if estimator.is_gaussian and not coded.all():
-        columns = np.where(coded, answers, standardized(answers))  # Keeps sums accurate.
+        columns = np.where(coded, answers, recentred(answers))  # Keeps sums accurate.
     return Pooled(new_table(padded(columns), coded, samples[0].values.shape[1], answers))
 
 
