@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from netkin._core.arrays import for_kernel
 from netkin._core.frames import as_frame
 from netkin._core.options import as_choice
 from netkin.kernels._types import Flags, Floats
+from netkin.kernels.resampling._extremes import count_extremes
 
 ALTERNATIVES = ("greater", "less", "two-sided")
 ADJUSTMENTS = ("holm", "bonferroni", "fdr", "none")  # Those that need only the p-values.
@@ -69,10 +71,14 @@ def is_extreme(
     Values within rounding, or within the absolute `tolerance`, are ties, and ties are extreme.
     """
     values = np.asarray(observed, np.float64)
-    slack = tolerance + _ROUNDING * np.abs(np.where(np.isfinite(values), values, 0.0))
+    slack = _slack(values, tolerance)
     if as_choice("alternative", alternative, ALTERNATIVES[:2]) == "greater":
         return np.asarray(~(null < values - slack))
     return np.asarray(~(null > values + slack))
+
+
+def _slack(values: Floats, tolerance: float) -> Floats:
+    return tolerance + _ROUNDING * np.abs(np.where(np.isfinite(values), values, 0.0))
 
 
 def pvalues_from_counts(n_extreme: ArrayLike, n_resamples: ArrayLike) -> Floats:
@@ -133,22 +139,17 @@ class FamilyTally:
     """
 
     def __init__(self, observed: Floats, tolerance: float = 0.0) -> None:
-        self._shape, self._tolerance = observed.shape, tolerance
-        flat = observed.reshape(-1)
+        self._shape, flat = observed.shape, observed.reshape(-1)
         self._order = np.argsort(flat, kind="stable")[: np.count_nonzero(~np.isnan(flat))]
-        self._ascending = flat[self._order]
+        self._bounds = (flat - _slack(flat, tolerance))[self._order]
         self._counts = np.zeros((2, len(self._order)), np.int64)  # Own value; running maximum.
         self._lock = threading.Lock()
         self.n_resamples = 0
 
     def add(self, null: Floats) -> None:
         """Count a batch of resamples, `(m, *observed.shape)`."""
-        own = null.reshape(len(null), int(np.prod(self._shape))).take(self._order, axis=1)
-        # Step-down: each test meets the largest value among itself and all weaker tests.
-        both = np.empty((2, *own.shape))
-        both[0] = own
-        np.maximum.accumulate(own, axis=1, out=both[1])
-        counts = is_extreme(self._ascending, both, "greater", self._tolerance).sum(axis=1)
+        counts, flat = np.zeros_like(self._counts), null.reshape(len(null), math.prod(self._shape))
+        count_extremes(for_kernel(flat), self._order, self._bounds, counts)
         with self._lock:
             self._counts += counts
             self.n_resamples += len(null)
