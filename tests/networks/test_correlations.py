@@ -7,14 +7,17 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import ndtr, ndtri
+from scipy.stats import rankdata
 
 import naive
 import netkin
 from benchmarks.suites.inputs import factor_model, normal_rows, survey_groups
+from netkin._core.parallel import NEVER_SET
 from netkin.kernels import _normal
 from netkin.networks.correlating.pearson import pairwise_pearson
 from netkin.networks.correlating.repair import nearest_correlation
 from netkin.networks.correlating.scores import find_levels, group_scores
+from netkin.networks.correlating.tables import correlate_rows, new_table, padded
 
 METHODS = ["pearson", "spearman", "polychoric"]
 COR_AUTO = json.loads((Path(__file__).parents[1] / "fixtures" / "cor_auto.json").read_text())
@@ -189,3 +192,16 @@ def test_an_outlier_costs_no_digits_in_pairs_that_lack_its_row(method, outlier, 
     for i, j in zip(*np.triu_indices(4, 1), strict=True):
         shared = rows[~np.isnan(rows[:, [i, j]]).any(axis=1)]
         assert ours[i, j] == pytest.approx(np.corrcoef(shared.T)[i, j], abs=1e-11)
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 1e-6), (np.float64, 1e-13)])
+@pytest.mark.parametrize(("n", "p"), [(30, 2), (128, 7), (1000, 17)])
+def test_ranks_of_short_scales_match_scipy(dtype, tolerance, n, p):
+    rng = np.random.default_rng(0)
+    answers = rng.integers(np.linspace(16, 2, p).astype(int), size=(n, p))
+    table = new_table(padded(answers), np.ones(p, bool), p)
+    assert table.has_short_scales
+    table = table._replace(values=padded(table.values[:, :p], dtype))
+    rows = rng.integers(n, size=(3, n), dtype=np.uint32)
+    expected = [np.corrcoef(rankdata(answers[each], axis=0).T) for each in rows]
+    assert_allclose(correlate_rows(table, "spearman", rows, NEVER_SET), expected, atol=tolerance)

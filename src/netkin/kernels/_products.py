@@ -3,12 +3,14 @@
 A table's rows are padded to whole vectors, and to a multiple of `COLUMN_MULTIPLE`.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._jit import step
 from netkin.kernels._simd import VECTOR_BYTES, broadcast, load, splat, store
-from netkin.kernels._types import Flags, Vector, Vectors
+from netkin.kernels._types import Flags, Floats, Vector, Vectors
 
 COLUMN_MULTIPLE = 8  # A tile has this many sums.
 ROWS_AT_A_TIME = 128  # They stay in the first-level cache while all tiles use them.
@@ -61,6 +63,16 @@ def add_products(
 def _add_down(products: Vectors, at: int, stride: int, sums: tuple[Vector, ...]) -> None:
     for t in range(len(sums)):
         store(products, at + t * stride, load(products, at + t * stride) + sums[t])
+
+
+@step
+def scale_products(products: Vectors, corr: Floats) -> None:
+    """The correlations of centred columns; NaN for a constant one."""
+    for i in range(len(corr)):
+        corr[i, i] = 1.0
+        for j in range(i):
+            squares = np.float64(products[i, i]) * products[j, j]
+            corr[i, j] = corr[j, i] = products[i, j] / math.sqrt(squares)
 
 
 @step

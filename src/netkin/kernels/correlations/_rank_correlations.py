@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import allocator, kernel, reduction, step
-from netkin.kernels._products import ROWS_AT_A_TIME, add_products
+from netkin.kernels._products import ROWS_AT_A_TIME, add_products, scale_products
 from netkin.kernels._simd import LANES64, splat, store
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.correlations._row_correlations import FEWEST_SHARED_ROWS
@@ -49,11 +49,7 @@ def rank_correlations(
                 for j in range(p):
                     target[j] = ranks[source[j]]
             add_products(tile, in_tile[: len(some)], p, products)
-        for i in range(p):
-            corrs[k, i, i] = 1.0
-            for j in range(i):
-                r = products[i, j] / math.sqrt(products[i, i] * products[j, j])
-                corrs[k, i, j] = corrs[k, j, i] = r
+        scale_products(products, corrs[k])
 
 
 @kernel

@@ -15,8 +15,9 @@ from netkin.kernels.correlations._rank_correlations import (
     rank_correlations,
 )
 from netkin.kernels.correlations._row_correlations import row_correlations
+from netkin.kernels.correlations._scale_ranks import scale_rank_correlations
 from netkin.kernels.resampling._splits import Rows as Rows
-from netkin.networks.correlating.scores import level_codes
+from netkin.networks.correlating.scores import FEW_LEVELS, level_codes
 
 
 class Gaps(NamedTuple):
@@ -40,6 +41,13 @@ class Table(NamedTuple):
     def has_gaps(self) -> bool:
         """Whether any answer is missing."""
         return len(self.gaps.rows) > 0
+
+    @property
+    def has_short_scales(self) -> bool:
+        """Whether all columns are coded, in few levels, and have no gaps."""
+        return (
+            bool(0 < self.n_levels.min() <= self.n_levels.max() <= FEW_LEVELS) and not self.has_gaps
+        )
 
 
 def find_gaps(is_gap: Flags, n_variables: int) -> Gaps:
@@ -103,6 +111,8 @@ def correlate_rows(table: Table, method: str, rows: Rows, stop: Flags) -> Floats
         mixed_correlations(table.values, table.n_levels, rows, corrs, stop)
     elif table.has_gaps:
         pairwise_rank_correlations(table.values, table.n_levels, rows, corrs, stop)
+    elif table.has_short_scales:
+        scale_rank_correlations(table.values, int(table.n_levels.max()), rows, corrs, stop)
     else:
         rank_correlations(table.values, table.n_levels, rows, corrs, stop)
     return corrs
