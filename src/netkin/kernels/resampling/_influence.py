@@ -5,8 +5,6 @@ row's `leverage` in all columns; and the partial correlations `edges`, in `triu_
 docs/corrected.md derives the formulas.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,19 +15,14 @@ _LEAST_ROOM = 1e-9  # A row that alone determines a column has leverage 1.
 
 
 @kernel
-def edge_variances(
-    residuals: Floats, leverage: Floats, edges: Floats, rank: int, raw: Floats, unbiased: Floats
-) -> None:
-    """Each edge's sum of squared influences, and its sampling variance.
-
-    `rank` counts what an edge is conditioned on: other columns, covariates and the mean.
-    """
+def add_edge_sums(residuals: Floats, leverage: Floats, edges: Floats, n: int, sums: Floats) -> None:
+    """Add what some of `n` rows give each edge's sums, which `_edge_sums` lists, `(5, edges)`."""
     edge = 0
     for j in range(len(residuals)):
         for k in range(j + 1, len(residuals)):
-            raw[edge], unbiased[edge] = _variances(
-                residuals[j], residuals[k], leverage, edges[edge], rank
-            )
+            found = _edge_sums(residuals[j], residuals[k], leverage, edges[edge], 1.0 / n)
+            for kind, total in enumerate(found):
+                sums[kind, edge] += total
             edge += 1
 
 
@@ -62,18 +55,17 @@ def _row_terms(
 
 
 @reduction
-def _variances(
-    x: Floats, y: Floats, leverage: Floats, weight: float, rank: int
-) -> tuple[float, float]:
+def _edge_sums(
+    x: Floats, y: Floats, leverage: Floats, weight: float, per_row: float
+) -> tuple[float, float, float, float, float]:
     raw = leaked_first = leaked_second = leaked_own = feedback = 0.0
     for i in range(len(x)):
-        influence, first, second, room = _row_terms(x[i], y[i], leverage[i], weight, 1.0 / len(x))
-        first, second = first / room, second / room
+        influence, first, second, room = _row_terms(x[i], y[i], leverage[i], weight, per_row)
+        per_room = 1.0 / room
+        first, second = first * per_room, second * per_room
         raw += influence * influence
         leaked_first += first * (1.0 - room)
         leaked_second += second * (1.0 - room)
         leaked_own += first * second * (1.0 - room) ** 2
         feedback += 0.25 * (first + second) ** 2
-    # Each residual holds some of the other rows' noise, and some of the edge's own error.
-    leaked = (leaked_first * leaked_second - leaked_own) * math.pow(1.0 - weight**2, 2) / rank
-    return raw, max(raw - leaked, 0.0) / (1.0 + feedback)
+    return raw, leaked_first, leaked_second, leaked_own, feedback

@@ -11,17 +11,18 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from netkin._core.arrays import for_kernel
+from netkin.kernels._layout import scan_table
 from netkin.kernels._types import Floats
-from netkin.kernels.resampling._influence import edge_variances, fill_influence
+from netkin.kernels.resampling._influence import add_edge_sums, fill_influence
 from netkin.networks.correcting.distance_interval import Distance
-from netkin.networks.correlating.scores import standardized
 
 # Variances need few digits, and single precision halves the time.
 Singles: TypeAlias = NDArray[np.float32]
 
 _MOST_EDGES_FOR_COVARIANCE = 780  # 40 nodes, and 2.4 MB.
 _MOST_PRODUCTS = 2**35  # About a third of a second.
-_NARROW_BLOCK_ROWS = 512
+_NARROW_BLOCK_ROWS, _CACHED_ENTRIES = 512, 2**15
 _WIDE_BLOCK_ENTRIES = 2**22
 _FEWEST_BLOCK_ROWS, _MOST_BLOCK_ROWS = 16, 256
 _AMPLE_PAIRS = 2**23  # Of rows within blocks; more would not sharpen their mean.
@@ -42,25 +43,50 @@ class Influence:
     """
 
     def __init__(self, values: Floats, n_covariates: int) -> None:
-        scores = standardized(values).T
-        p, self.n = scores.shape
-        precision = np.linalg.inv(scores @ scores.T / self.n)
-        scale = 1.0 / np.sqrt(np.diag(precision))
-        self.edges: Floats = (-precision * scale * scale[:, None])[np.triu_indices(p, 1)]
-        self.residuals = precision @ scores
-        own_leverage = np.einsum("ji,ji->i", self.residuals, scores)
-        self._leverage = (own_leverage + 1 + n_covariates) / self.n
-        self.residuals *= scale[:, None]
-        raw, variances = np.empty((2, len(self.edges)))
-        rank = p - 1 + n_covariates
-        edge_variances(self.residuals, self._leverage, self.edges, rank, raw, variances)
+        # Rows are worked on in blocks, as copies of all would take several times their memory.
+        self._values, self._n_covariates, (self.n, p) = values, n_covariates, values.shape
+        low, high, _ = scan_table(for_kernel(values))
+        self._origin, self._per_span = low, 1.0 / (high - low)  # Squares then stay in range.
+        blocks = list(_blocks(self.n, max(_CACHED_ENTRIES // p, _NARROW_BLOCK_ROWS)))
+        mean, cov = np.zeros(p), np.zeros((p, p))
+        for block in map(self._centred, blocks):
+            mean += block @ np.full(block.shape[1], 1.0 / self.n)
+            cov += block @ block.T / self.n
+        cov -= np.outer(mean, mean)
+        self._origin = low + mean * (high - low)
+        self._precision = np.linalg.inv(cov)
+        self._unit = 1.0 / np.sqrt(np.diag(self._precision))
+        weights = -self._precision * self._unit * self._unit[:, None]
+        self.edges: Floats = weights[np.triu_indices(p, 1)]
+
+        sums = np.zeros((5, len(self.edges)))
+        for rows in blocks:
+            add_edge_sums(*self.residuals(rows), self.edges, self.n, sums)
+        raw, leaked_first, leaked_second, leaked_own, feedback = sums
+        # Each residual holds some of the other rows' noise, and some of the edge's own error.
+        rank = p - 1 + n_covariates  # An edge is conditioned on so many columns, the mean included.
+        leaked = (leaked_first * leaked_second - leaked_own) * (1.0 - self.edges**2) ** 2 / rank
+        variances = np.maximum(raw - leaked, 0.0) / (1.0 + feedback)
         self._scales = np.sqrt(np.divide(variances, raw, out=np.zeros_like(raw), where=raw > 0))
         self.total = float(variances.sum())
         self.kept_share = self.total / raw.sum() if self.total else 1.0
 
+    def _centred(self, rows: slice) -> Floats:
+        block = self._values[rows] - self._origin
+        block *= self._per_span
+        return block.T
+
+    def residuals(self, rows: slice) -> tuple[Floats, Floats]:
+        """Each column's residuals given the others, `(p, rows)`, and the rows' leverage."""
+        centred = self._centred(rows)
+        residuals = self._precision @ centred
+        leverage = (np.einsum("ji,ji->i", residuals, centred) + 1 + self._n_covariates) / self.n
+        residuals *= self._unit[:, None]
+        return residuals, leverage
+
     def of_rows(self, rows: slice) -> Singles:
         """The influence `(edges, rows)` of some rows. All rows' squares sum to the variances."""
-        residuals, leverage = self.residuals[:, rows].copy(), self._leverage[rows].copy()
+        residuals, leverage = self.residuals(rows)
         influence = np.empty((len(self.edges), len(leverage)), np.float32)
         fill_influence(residuals, leverage, self.edges, self._scales, self.n, influence)
         return influence
@@ -97,11 +123,14 @@ def distance_from_influence(a: Influence, b: Influence, paired: bool) -> Distanc
     return Distance(observed, factor * total, factor**2 * squares, factor * along)
 
 
+def _blocks(n: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, n, size))
+
+
 def _row_sums(influence: Influence, paired_with: Influence | None) -> _RowSums:
     n_edges = len(influence.edges)
     covariance, own, pull = np.zeros((n_edges, n_edges)), 0.0, np.zeros(n_edges)
-    for start in range(0, influence.n, _NARROW_BLOCK_ROWS):
-        rows = slice(start, start + _NARROW_BLOCK_ROWS)
+    for rows in _blocks(influence.n, _NARROW_BLOCK_ROWS):
         block = influence.of_rows(rows)
         if paired_with is not None:
             block -= paired_with.of_rows(rows)
@@ -150,7 +179,7 @@ def _paired_factor(a: Influence, b: Influence, total: float, leaked: float) -> f
     Scaling removes the noise that residuals take from other rows. The occasions share that noise
     only as far as their columns span the same space, so their covariance holds less of it.
     """
-    first, second = (np.linalg.qr(each.residuals.T)[0] for each in (a, b))
+    first, second = (np.linalg.qr(each.residuals(slice(None))[0].T)[0] for each in (a, b))
     overlap = float(np.square(first.T @ second).sum()) / first.shape[1]
     leaked = min(leaked, 0.5)
     extra = leaked * (1.0 - overlap) / (1.0 - 2.0 * leaked + overlap * leaked)
