@@ -131,6 +131,19 @@ class _Job:
 
 
 @contextlib.contextmanager
+def head_start(job: Callable[[], object], workers: int | None) -> Iterator[None]:
+    """During serial work, let a spare thread do a `job` that only fills caches, if there is one."""
+    if count_workers(workers) == 1:
+        yield
+        return
+    pool = futures.ThreadPoolExecutor(1)
+    running = pool.submit(job)
+    pool.shutdown(wait=False)  # Ctrl-C must not wait for the job.
+    yield
+    running.result()
+
+
+@contextlib.contextmanager
 def progress_bar(total: int, progress: bool) -> Iterator[Callable[[int], object]]:
     """Give a function that shows how many of `total` items are finished, if asked to."""
     if not as_flag("progress", progress):

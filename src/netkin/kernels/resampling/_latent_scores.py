@@ -24,6 +24,7 @@ from netkin.kernels._types import Floats, Vector, Vectors
 
 ROWS_PER_DRAW = WIDE * LANES32  # A draw is a long chain of steps, so several run side by side.
 _DRAWS_AT_A_TIME = 4  # Their rows stay in the first-level cache while each column is drawn.
+_ROWS_TO_RECODE = 64  # The same while they meet each cut.
 _FARTHEST_LEVEL = 2.5  # Shapes are not extrapolated beyond this.
 N_SHAPE_SUMS = 4
 
@@ -142,11 +143,16 @@ def recode(
     pattern: `gaps[patterns[row]]` is NaN there and 0 elsewhere.
     """
     per_row = source.shape[1] * source.itemsize // VECTOR_BYTES
-    for row in range(len(source)):
+    for first in range(0, len(source), _ROWS_TO_RECODE):
+        last = min(first + _ROWS_TO_RECODE, len(source))
         for vector in range(per_row):
-            answer = score = load(source, row * per_row + vector)
+            for row in range(first, last):
+                store(table, row * per_row + vector, load(source, row * per_row + vector))
             for level in range(len(cuts)):
-                at = level * per_row + vector
-                answer = where(score > load(cuts, at), load(answers, at), answer)
-            hole = load(gaps, patterns[row] * per_row + vector)
-            store(table, row * per_row + vector, answer + hole)
+                cut, answer = load(cuts[level], vector), load(answers[level], vector)
+                for row in range(first, last):
+                    at = row * per_row + vector
+                    store(table, at, where(load(source, at) > cut, answer, load(table, at)))
+            for row in range(first, last):
+                at, hole = row * per_row + vector, load(gaps, patterns[row] * per_row + vector)
+                store(table, at, load(table, at) + hole)

@@ -18,7 +18,7 @@ Subsets: TypeAlias = NDArray[np.uint32]
 Rows: TypeAlias = NDArray[np.uint32]  # One choice of row numbers per replicate.
 
 WORD_ROWS = 32
-_CHANCE_BITS = 8
+_CHANCE_BITS = 10
 _U = np.uint64
 
 
@@ -65,13 +65,12 @@ def _choose(state: State, wanted: int, n: int, last_rows: int, subset: Subsets) 
 
     Both stages treat all rows alike, so every subset of that size is equally likely.
     """
-    chance, count = (wanted << _CHANCE_BITS) // (n + 1), 0
+    chance, count, taken = (wanted << _CHANCE_BITS) // (n + 1), 0, _U(0)
     for word in range(len(subset)):
-        # Binary digits of the chance, lowest first: `|` takes q to (1 + q) / 2, and `&` to q / 2.
-        taken = _U(0)
-        for digit in range(_CHANCE_BITS):
-            coins, state = next_word(state)
-            taken = taken | coins if chance >> digit & 1 else taken & coins
+        if word % 2:  # One draw serves two words.
+            taken >>= _U(WORD_ROWS)
+        else:
+            taken, state = _biased_bits(state, chance)
         subset[word] = taken & _U(last_rows if word == len(subset) - 1 else 2**WORD_ROWS - 1)
         count += count_ones(_U(subset[word]))
     while count != wanted:
@@ -79,6 +78,16 @@ def _choose(state: State, wanted: int, n: int, last_rows: int, subset: Subsets) 
         if (subset[row // WORD_ROWS] >> row % WORD_ROWS & 1) == (count > wanted):
             _flip(subset, row)
             count += 1 if count < wanted else -1
+
+
+@step
+def _biased_bits(state: State, chance: int) -> tuple[np.uint64, State]:
+    """64 bits, each set with a chance whose binary digits after the point are `chance`'s."""
+    bits = _U(0)
+    for digit in range(_CHANCE_BITS):  # `|` takes a chance q to (1 + q) / 2, and `&` to q / 2.
+        coins, state = next_word(state)
+        bits = bits | coins if chance >> digit & 1 else bits & coins
+    return bits, state
 
 
 @step

@@ -10,6 +10,7 @@ from netkin._core.errors import ConvergenceWarning, warn
 from netkin._core.frames import as_frame
 from netkin._core.limits import MAX_RESAMPLES
 from netkin._core.options import as_choice, as_count, as_generator
+from netkin._core.parallel import head_start
 from netkin._core.pvalues import ADJUSTMENTS, PermutationTest, permutation_test
 from netkin.kernels._types import Floats
 from netkin.networks.comparing import summary
@@ -222,7 +223,8 @@ def compare(
         return statistics(draws.weights[0], draws.weights[1], study.directed)
 
     intervals = study.bootstrap(bootstrap, generator, progress)
-    resampler = study.resampler([0, 1], generator)
+    with head_start(study.prepare_correction, workers):
+        resampler = study.resampler([0, 1], generator)
     drawn = extend_null(
         empty_null(), n_resamples, resampler, measure, workers=workers, progress=progress
     )

@@ -80,7 +80,8 @@ class Study:
         self.networks = tuple(estimator.fit(sample) for sample in groups.samples)
         self.weights = np.array([network.weights for network in self.networks])
         self.directed = any(network.directed for network in self.networks)
-        self._influences = [self._influence(index) for index in range(len(labels))]
+        self._edges = [self._group_edges(index) for index in range(len(labels))]
+        self._corrections: dict[tuple[int, int], CorrectedSimilarity | str] = {}
 
     def resampler(self, indices: list[int], rng: np.random.Generator) -> Resampler:
         """Draws these groups' networks as they would be if the groups had one network."""
@@ -131,9 +132,7 @@ class Study:
         by_chance = null.values[row, ~np.isnan(null.values[row])]
         levels = (0.025, 0.5, 0.975)
         low, mid, high = np.quantile(by_chance, levels) if len(by_chance) else [math.nan] * 3
-        found = corrected_or_reason(
-            self._influences[i], self._influences[j], paired=self._groups.paired
-        )
+        found = self._corrected(i, j)
         a, b = (as_stack(self.networks[index], self.labels[index]) for index in (i, j))
         return {
             "labels": (self.labels[i], self.labels[j]),
@@ -148,7 +147,18 @@ class Study:
             "n_failed": null.n_failed,
         }
 
-    def _influence(self, index: int) -> GroupEdges | str:
+    def prepare_correction(self) -> None:
+        """Do the serial part of two groups' corrected sF now, for `effects` to find."""
+        if all(not isinstance(each, str) and each.is_plain for each in self._edges):
+            self._corrected(0, 1)
+
+    def _corrected(self, i: int, j: int) -> CorrectedSimilarity | str:
+        if (i, j) not in self._corrections:
+            a, b = self._edges[i], self._edges[j]
+            self._corrections[i, j] = corrected_or_reason(a, b, paired=self._groups.paired)
+        return self._corrections[i, j]
+
+    def _group_edges(self, index: int) -> GroupEdges | str:
         if self._estimator.model in MODEL_REASONS:
             return MODEL_REASONS[self._estimator.model]
         return group_edges(self._groups.samples[index], self._estimator.correlation, self._workers)

@@ -7,7 +7,10 @@ gets gaps like that group's. In its own group it reads as it was given, so where
 margins agree this is the plain permutation of rows.
 """
 
-from collections.abc import Sequence
+import contextlib
+import threading
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +28,10 @@ _IMPUTED_CELLS = 2**22  # Larger tables get fewer imputations.
 
 
 class LatentRows:
-    """A pooled table that can be read as any of its groups would have answered it."""
+    """A pooled table that can be read as any of its groups would have answered it.
+
+    An imputation is drawn when a thread first needs it, so the others can go on fitting.
+    """
 
     def __init__(
         self,
@@ -33,58 +39,59 @@ class LatentRows:
         bounds: Integers,
         discrete: Flags,
         weights: Sequence[Floats | None],
+        paired: bool,
+        dtype: Any,
         rng: np.random.Generator,
     ) -> None:
-        """Take from the table what `impute` needs, which must be called next."""
         self._n_levels, self._n_variables = table.n_levels, table.n_variables
-        self._bounds, self._discrete = bounds, discrete
-        columns = table.values[:, : len(table.n_levels)]
-        self._margins = [
+        n_columns, p = len(table.n_levels), table.n_variables
+        columns = table.values[:, :n_columns]
+        margins = [
             [margin_of(column, row_weights) for column in np.ascontiguousarray(rows.T)]
             for rows, row_weights in zip(np.split(columns, bounds[1:-1]), weights, strict=True)
         ]
-        # Continuous columns and covariates keep their values.
-        self._kept = np.setdiff1d(np.arange(columns.shape[1]), np.flatnonzero(discrete))
-        self._kept_values = columns[:, self._kept]
-        self._is_gap, self._patterns = _gap_patterns(table, bounds, weights, rng)
-
-    def impute(self, paired: bool, dtype: Any, rng: np.random.Generator) -> None:
-        """Draw the scores behind all answers and gaps, several times."""
-        margins, n_columns = self._margins, len(self._n_levels)
-        cells = int(self._bounds[-1]) * n_columns
-        count = max(_FEWEST_IMPUTATIONS, min(_IMPUTED_CELLS // cells, _MOST_IMPUTATIONS))
-        draws = impute_scores(margins, self._n_variables, paired, count, rng)
-        self._sources = [self._as_source(scores, dtype) for scores in draws]
-        self._scales = [_scales(own, self._discrete, self._sources[0]) for own in margins]
-        self._holes = np.zeros((len(self._is_gap), self._sources[0].shape[1]), dtype)
-        self._holes[:, : self._n_variables][self._is_gap] = np.nan
+        patterns, self._pattern_of = _gap_patterns(table, bounds, weights, rng)
+        self._holes = np.zeros_like(empty_values(len(patterns), n_columns, dtype))
+        self._holes[:, :p][patterns] = np.nan
         is_gap = np.isnan(self._holes[:, :n_columns])
-        self._gaps = [
-            find_gaps(is_gap.take(each, axis=0), self._n_variables) for each in self._patterns
-        ]
-        del self._margins, self._kept_values
+        self._gaps = [find_gaps(is_gap.take(each, axis=0), p) for each in self._pattern_of]
+        self._scales = [_scales(own, discrete, self._holes) for own in margins]
 
-    def _as_source(self, scores: Vectors, dtype: Any) -> Vectors:
-        """A table of scores in the discrete columns, and of answers without gaps in the others."""
-        source = padded(scores.T, dtype)
-        source[:, self._kept] = self._kept_values
-        for j in np.flatnonzero(~self._discrete):
-            for own, first in zip(self._margins, self._bounds, strict=False):
-                if own[j].answered < 1.0:
-                    gaps = first + np.flatnonzero(own[j].places == len(own[j].answers))
-                    source[gaps, j] = own[j].answers_at(scores[j, gaps])
-        return source
+        self._count = max(
+            _FEWEST_IMPUTATIONS, min(_IMPUTED_CELLS // columns.size, _MOST_IMPUTATIONS)
+        )
+        kept = np.flatnonzero(np.append(~discrete, np.ones(n_columns - p, np.bool_)))
+        as_source = partial(_as_source, margins, bounds, kept, columns[:, kept], dtype)
+        draws = impute_scores(margins, p, paired, self._count, rng)
+        self._coming: Iterator[Vectors] = map(as_source, draws)
+        self._sources: list[Vectors] = []
+        self._lock = threading.Lock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For another process, which cannot be sent a draw that is under way."""
+        self.source(self._count - 1)
+        return vars(self) | {"_lock": contextlib.nullcontext()}
+
+    def source(self, imputation: int) -> Vectors:
+        """One imputation, with scores in the discrete columns and answers in the others."""
+        if imputation >= len(self._sources):
+            with self._lock:
+                while imputation >= len(self._sources):
+                    self._sources.append(next(self._coming))
+                if len(self._sources) == self._count:
+                    self._coming = iter(())  # Frees the scores.
+        return self._sources[imputation]
 
     def imputation(self, numbers: Integers) -> Integers:
         """Which imputation each of these replicates uses."""
-        return numbers // BLOCK % len(self._sources)
+        return numbers // BLOCK % self._count
 
     def values(self, group: int, imputation: int, rows: slice) -> Vectors:
         """Some rows as `group` would have answered them, as a `Table`'s values."""
-        source = self._sources[imputation][rows]
+        source = self.source(imputation)[rows]
         values = empty_values(len(source), len(self._n_levels), source.dtype)
         cuts, answers, long_scales = self._scales[group]
-        recode(source, cuts, answers, self._patterns[group, rows], self._holes, values)
+        recode(source, cuts, answers, self._pattern_of[group, rows], self._holes, values)
         for j, margin in long_scales.items():  # Times 0 keeps the gaps.
             values[:, j] = 0.0 * values[:, j] + margin.answers_at(source[:, j])
         return values
@@ -95,14 +102,33 @@ class LatentRows:
         return Table(values, values, self._n_levels, self._n_variables, self._gaps[group])
 
 
+def _as_source(
+    margins: list[list[Margin]],
+    bounds: Integers,
+    kept: Integers,
+    kept_values: Floats,
+    dtype: Any,
+    scores: Vectors,
+) -> Vectors:
+    """Scores as a table, in which the `kept` columns have their own values, and no gaps."""
+    source = padded(scores.T, dtype)
+    source[:, kept] = kept_values
+    for own, first in zip(margins, bounds, strict=False):
+        for j in kept:
+            if own[j].answered < 1.0:
+                gaps = first + np.flatnonzero(own[j].places == len(own[j].answers))
+                source[gaps, j] = own[j].answers_at(scores[j, gaps])
+    return source
+
+
 def _scales(
-    margins: list[Margin], discrete: Flags, source: Vectors
+    margins: list[Margin], discrete: Flags, like: Vectors
 ) -> tuple[Vectors, Vectors, dict[int, Margin]]:
     """One group's cuts and answers for `recode`, and the columns with too many levels for it."""
     by_column = {j: margins[j] for j in np.flatnonzero(discrete).tolist()}
     short = {j: margin for j, margin in by_column.items() if len(margin.answers) <= FEW_LEVELS}
     n_levels = max((len(margin.answers) for margin in short.values()), default=0)
-    cuts, answers = np.full((2, n_levels, source.shape[1]), np.inf, source.dtype)
+    cuts, answers = np.full((2, n_levels, like.shape[1]), np.inf, like.dtype)
     for j, margin in short.items():
         levels = slice(len(margin.answers))
         cuts[levels, j], answers[levels, j] = margin.cuts[:-1], margin.answers

@@ -1,7 +1,7 @@
 """Groups' networks as they would come out if the groups had one network."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -105,11 +105,7 @@ class Resampler:
         weights = stratum_weights(groups.strata) if groups.strata else [None] * len(samples)
         self._table, self._units = pool_scores(samples, self._estimator, discrete, weights)
         if self.null == "latent" and (discrete.any() or has_gaps):
-            rng = np.random.default_rng(self._key)
-            self._latent = LatentRows(self._table, self._bounds, discrete, weights, rng)
-            # Only the layout is needed from here on, and the imputation can use the room.
-            self._table = self._table._replace(values=np.empty((0, 0)), answers=np.empty((0, 0)))
-            self._latent.impute(groups.paired, np.float32 if is_linear else np.float64, rng)
+            self._latent = self._latent_rows(discrete, weights, groups.paired)
             if discrete.any() and mean_shift(samples, discrete) > _LARGE_SHIFT:
                 self.notes.append(_SHIFT_NOTE)
             kept = ["thresholds"] * bool(discrete.any()) + ["pattern of gaps"] * has_gaps
@@ -119,6 +115,18 @@ class Resampler:
         if discrete.all():
             return " as they are"
         return f", {'continuous columns ' * bool(discrete.any())}standardised within groups"
+
+    def _latent_rows(
+        self, discrete: Flags, weights: Sequence[Floats | None], paired: bool
+    ) -> LatentRows:
+        """Hand the pooled rows over to the latent null, and keep only their layout."""
+        is_ranked = self._estimator.correlation == "spearman" and self._table.has_short_scales
+        dtype = np.float32 if self._estimator.is_linear or is_ranked else np.float64
+        rng, nothing = np.random.default_rng(self._key), np.empty((0, 0))
+        latent = LatentRows(self._table, self._bounds, discrete, weights, paired, dtype, rng)
+        self._table = self._table._replace(values=nothing, answers=nothing)
+        latent.source(0)  # The long burn-in runs here, where Ctrl-C can reach it.
+        return latent
 
     def schedule(self, first: int, stop: int) -> tuple[Integers, int]:
         """The best order for the replicates `first` to `stop`, and how many to draw at a time.
