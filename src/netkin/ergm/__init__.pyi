@@ -1,5 +1,6 @@
 from .comparison import NetworkComparison as NetworkComparison
 from .comparison import compare_networks as compare_networks
+from .counting import statistics as statistics
 from .errors import ConvergenceError as ConvergenceError
 from .errors import DegenerateModelError as DegenerateModelError
 from .errors import FitError as FitError
@@ -12,4 +13,3 @@ from .results import Fit as Fit
 from .selection import ModelComparison as ModelComparison
 from .selection import compare_models as compare_models
 from .simulation import simulate as simulate
-from .simulation import statistics as statistics

@@ -1,4 +1,4 @@
-"""A graph's statistics, and graphs drawn from a model."""
+"""Graphs drawn from a model."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from netkin._core.parallel import count_workers, progress_bar
 from netkin.ergm.chains import MAX_PROPOSALS, N_CHAINS, Chains, State, proposal_cap, unpack
 from netkin.ergm.draws import effective_sizes
 from netkin.ergm.errors import ConvergenceError
-from netkin.ergm.model import Model, as_graphs, as_one_graph, model_for
+from netkin.ergm.model import Model, as_one_graph, model_for
 from netkin.ergm.results import Fit
 from netkin.ergm.terms import as_terms
 from netkin.graph.packed import NO_WEIGHTS, Graph
@@ -26,24 +26,6 @@ _PILOT_DRAWS = 48
 _BURN_IN_DRAWS = 16
 _BLOCK_PROPOSALS = 2_000_000  # A chain's, between two looks at the progress bar.
 _BLOCK_PAIRS = 1 << 22  # A chain's, in the adjacency matrices that it holds at once.
-
-
-def statistics(graph: Any, terms: Sequence[str] | str, *, directed: bool | None = None) -> Floats:
-    """Count a model's terms in a graph or a stack. The last axis is the terms'.
-
-    Examples
-    --------
-    >>> from netkin import ergm
-    >>> kite = [[0, 1, 1, 0], [1, 0, 1, 0], [1, 1, 0, 1], [0, 0, 1, 0]]
-    >>> ergm.statistics(kite, ["edges", "kstar(2)", "triangles"])
-    array([4., 5., 1.])
-    """
-    graphs = as_graphs(graph, "graph", directed)
-    model = model_for(terms, graphs)
-    counts = np.empty((graphs.n_graphs, len(model.terms)))
-    for index, row in enumerate(counts):
-        row[:] = State.of_graph(graphs, index, can_move=False).measure(model)[0]
-    return counts.reshape(*graphs.stack_shape, len(model.terms))
 
 
 def simulate(

@@ -11,7 +11,8 @@ import numpy as np
 from netkin._core.arrays import Names
 from netkin._core.errors import listing
 from netkin._core.limits import MAX_GRAPH_NODES, check_limit
-from netkin.io.networks.edge_lists import sparse_matrix, weight_column
+from netkin.io.networks.edge_lists import weight_column
+from netkin.io.networks.edge_matrices import sparse_matrix
 from netkin.io.networks.records import Edges, Reading, Record
 from netkin.io.text.files import read_bytes, reading_as
 from netkin.io.text.names import tidy_label

@@ -9,7 +9,7 @@ from netkin._core.arrays import Names, order_of
 from netkin._core.errors import listing, warn
 from netkin._core.limits import MAX_NODES, check_limit, check_result_size
 from netkin.graph.packed import Graph, as_graph
-from netkin.io.networks.edge_lists import as_matrices
+from netkin.io.networks.edge_matrices import as_matrices
 from netkin.io.networks.records import Edges, Reading, Record
 from netkin.kernels._types import Floats
 
