@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from igraph import Graph
+from scipy.optimize import brentq
 from scipy.stats import norm
 
 import netkin
@@ -20,6 +21,7 @@ from benchmarks.peers.measure import timed_row
 from benchmarks.peers.networks import numpy_pcor
 from benchmarks.suites.inputs import model_graph, random_networks, survey_groups
 from netkin import ergm, graph, grid, simulate
+from netkin.simulate.calibration import _search
 
 # A case is a name, a peer, both calls, and `timed_row`'s options.
 UNCHECKED = {"tolerance": None}
@@ -30,10 +32,14 @@ def rows():
         (estimates, (100, 5), (5000, 40)),
         (measures, (60, 4), (2000, 20)),
         (models, (60, 4), (20_000, 20)),
+        (chance, (60, 4), (500, 10)),
+        (classes, (3,), (4,)),
         (distances, (2, 20), (200, 90)),
         (populations, (1, 10), (1000, 30)),
+        (complete_networks, (1, 10), (1000, 30)),
         (samples, (100, 5), (100_000, 15)),
         (ergm_counts, (20, 4), (300, 10)),
+        (ergm_comparisons, (3, 20), (10, 150)),
         (grids, (10, 10), (100, 100)),
     ):
         timed = {}
@@ -140,6 +146,59 @@ def models(n, k):
         yield f"graph.{name}", "igraph", ours, theirs, {"summary": edges, "tolerance": 0.03}
 
 
+def chance(n, k):
+    """Small world, N = {}, k = {}."""
+    case, options = Case("small world", n, k), {"rng": 0, "workers": 1}
+
+    def clustering(g):
+        return g.transitivity_avglocal_undirected("zero")
+
+    def surrogates():
+        copies = [case.igraph.copy() for _ in range(20)]
+        for each in copies:
+            each.rewire(10 * each.ecount())
+        return np.mean([clustering(each) for each in copies])
+
+    def our_surrogates():
+        found = graph.surrogate_measures(case.ours, "clustering", n_surrogates=20, **options)
+        return found.mean["clustering"]
+
+    def fitted():
+        chances = np.linspace(1, 0, 13) ** 2
+        means = [
+            np.mean([clustering(Graph.Watts_Strogatz(1, n, k // 2, p / 2)) for _ in range(20)])
+            for p in chances
+        ]
+        return np.interp(clustering(case.igraph), means, chances)
+
+    def our_fit():
+        return graph.fit_watts_strogatz(case.ours, fit_to="clustering", n_draws=20, **options).p
+
+    def lattice():
+        ring = Graph.Watts_Strogatz(1, n, k // 2, 0)
+        return ring.average_path_length(), clustering(ring)
+
+    def our_lattice():
+        found = graph.model_expressions("ring_lattice", n, k)
+        return found.path_length.exact, found.clustering.exact
+
+    roughly = {"tolerance": 0.05}
+    yield "graph.surrogate_measures", "igraph loop", our_surrogates, surrogates, roughly
+    yield "graph.fit_watts_strogatz", "igraph loop", our_fit, fitted, roughly
+    yield "graph.model_expressions", "igraph, on the lattice", our_lattice, lattice, {}
+
+
+def classes(size):
+    """{} nodes."""
+
+    def connected():
+        graphs = (Graph.Isoclass(size, k, directed=True) for k in range({3: 16, 4: 218}[size]))
+        return np.array([g.get_adjacency().data for g in graphs if g.is_connected("weak")])
+
+    ours = partial(graph.motif_classes, size)
+    yield "graph.motif_classes", "igraph", ours, connected, {"summary": np.sum}
+
+
 def distances(m, n):
     """All pairs of {} graphs, N = {}."""
     weights, upper = random_networks(m, n, 0), np.triu_indices(n, 1)
@@ -200,12 +259,11 @@ def populations(m, p):
         present, _, both = (np.count_nonzero(each, axis=1) for each in (a, b, a * b))
         return both / present
 
-    def wishart():
-        """Bartlett's decomposition. NumPy has no sampler for graphs that are not complete."""
-        roots = np.tril(rng.normal(size=(m, p, p)), -1)
-        roots += identity * np.sqrt(rng.chisquare(49 + p - np.arange(p), (m, 1, p)))
-        return roots @ roots.mT
+    def own_loadings():
+        return np.repeat(0.7 * np.eye(2), p // 2, axis=0)
 
+    ours = partial(simulate.factor_loadings, p)
+    yield "simulate.factor_loadings", "NumPy", ours, own_loadings, {}
     ours = partial(simulate.implied_correlation, networks, workers=1)
     yield "simulate.implied_correlation", "NumPy", ours, implied, {}
     ours = partial(simulate.factor_covariance, loadings)
@@ -216,9 +274,48 @@ def populations(m, p):
     yield "simulate.manipulate", "NumPy", lambda: change().second, dampened, {}
     scores = partial(simulate.recovery, networks, estimated, workers=1)
     yield "simulate.recovery", "NumPy", lambda: scores().sensitivity, recovery, {}
-    ours = partial(simulate.g_wishart, 1 - identity, 50, size=m, rng=rng, workers=1)
+
+
+def complete_networks(m, p):
+    """{:,} of p = {}, complete."""
+    rng, identity = np.random.default_rng(0), np.eye(p)
+
+    def wishart(df=50, count=m):
+        """Bartlett's decomposition. NumPy has no sampler for graphs that are not complete."""
+        roots = np.tril(rng.normal(size=(count, p, p)), -1)
+        roots += identity * np.sqrt(rng.chisquare(df - 1 + p - np.arange(p), (count, 1, p)))
+        return roots @ roots.mT
+
+    def networks(*law):
+        precision = wishart(*law)
+        scale = np.einsum("kii->ki", precision) ** -0.5
+        return identity - precision * scale[:, None] * scale[:, :, None]
+
+    def dampened():
+        second = 0.8 * networks()
+        np.linalg.cholesky(identity - second)
+        return second
+
+    def edge_sd(stack):
+        return np.sqrt(np.vdot(stack, stack) / (len(stack) * p * (p - 1)))
+
+    def calibrated():
+        count = 200_000 // math.comb(p, 2)  # As many edges as netkin draws.
+        return brentq(lambda df: edge_sd(networks(df, count)) - 0.1, 3, 300, rtol=0.006)
+
+    def our_calibrated():
+        _search.cache_clear()
+        return simulate.calibrate_df(p, 1.0, edge_sd=0.1)
+
+    options, alike = {"size": m, "rng": rng, "workers": 1}, {"summary": edge_sd, "tolerance": 0.08}
+    ours = partial(simulate.g_wishart, 1 - identity, 50, **options)
     diagonal = {"summary": lambda draws: np.einsum("kii", draws).mean() / p, "tolerance": 20}
-    yield "simulate.g_wishart, complete graph", "NumPy", ours, wishart, diagonal
+    yield "simulate.g_wishart", "NumPy", ours, wishart, diagonal
+    ours = partial(simulate.random_networks, p, 1.0, df=50, **options)
+    yield "simulate.random_networks", "NumPy", ours, networks, alike
+    pairs = partial(simulate.random_pairs, p, 1.0, "dampen", df=50, **options)
+    yield "simulate.random_pairs", "NumPy", lambda: pairs().second, dampened, alike
+    yield "simulate.calibrate_df", "SciPy `brentq`", our_calibrated, calibrated, {"tolerance": 5}
 
 
 def samples(n, p):
@@ -273,6 +370,31 @@ def ergm_counts(n, k):
     yield "ergm.tie_probabilities", "NumPy", ours, probabilities, {}
     ours = partial(ergm.goodness_of_fit, ergm.fit(case.ours, "edges"), rng=0, workers=1)
     yield "ergm.goodness_of_fit, edges", "igraph loop", ours, profiles, UNCHECKED
+
+
+def ergm_comparisons(m, n):
+    """{} fits, N = {}."""
+    stack = graph.watts_strogatz(n, 6, 0.3, m, rng=0)
+    fits = [ergm.fit(each, "edges + triangles", method="mple") for each in stack]
+    matrices, upper = np.asarray(stack, float), np.triu_indices(n, 1)
+
+    def distances():
+        coefs, out = np.array([fit.coef for fit in fits]), np.empty((m, m))
+        for k, ties in enumerate(matrices):
+            chances = 1 / (1 + np.exp(-coefs[:, :1] - coefs[:, 1:] * (ties @ ties)[upper]))
+            out[k] = np.sqrt(((chances - chances[k]) ** 2).mean(axis=1))
+        return out
+
+    def akaike_weights():
+        aic = np.array([fit.aic for fit in rivals])
+        support = np.exp((aic.min() - aic) / 2)
+        return support / support.sum()
+
+    compare = partial(ergm.compare_networks, fits, standardize=False, match_density=False)
+    yield "ergm.compare_networks", "NumPy", lambda: compare().distance, distances, {}
+    rivals = [ergm.fit(stack[0], f"edges + gwesp({k / m})", method="mple") for k in range(m)]
+    ours = partial(ergm.compare_models, rivals)
+    yield "ergm.compare_models", "NumPy", lambda: ours().weights, akaike_weights, {}
 
 
 def grids(n_cells, replications):
