@@ -96,10 +96,9 @@ def _fill_tile(
                 panel, patch = ours[(row - rows[0]) // LANES64], patches[number]
                 upcoming = (ours, theirs, *_upcoming(n_entries + 2, last, number))
                 number += 1
-                if last == n_entries:
-                    _prefetch_places(row, column, result)
                 _add_products(panel, pair, (first, last), upcoming, patch)
                 if last == n_entries:
+                    _prefetch_places(row + LANES64, column, result)
                     _as_similarities(panel, pair, factor, row - column if within else TILE, patch)
                     _write_patch(patch, row, min(LANES64, rows[1] - row), column, result)
 
@@ -118,7 +117,7 @@ def _upcoming(size: int, last: int, number: int) -> tuple[int, int]:
     )
 
 
-@step
+@inlined
 def _add_products(
     panel: Vectors,
     pair: Floats,
@@ -221,7 +220,7 @@ def _place(result: Result, i: int, j: int) -> int:
 
 @inlined
 def _prefetch_places(row: int, column: int, result: Result) -> None:
-    """The result outgrows the cache, so let a patch's places arrive while it is computed."""
+    """The result outgrows the cache, so fetch a patch's places during the square roots before."""
     out, layout, _ = result
     for i in range(row, row + LANES64):
         prefetch(out, _place(result, i, column + LANES64 - 1))
