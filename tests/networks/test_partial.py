@@ -69,6 +69,17 @@ def test_a_bad_matrix_is_named_by_its_index(function, p):
             function(bad)
 
 
+@pytest.mark.parametrize("p", [5, 11])
+def test_a_bad_matrix_spoils_no_other_of_its_batch(p):
+    good, faults = faulty(p)
+    stack = np.array([each for bad, _ in faults[2:] for each in (good, good, bad)])
+    networks, status = netkin.kernels.partial_correlation(np.asfortranarray(stack))
+    is_bad = np.arange(len(stack)) % 3 == 2
+    assert_array_equal(status != 0, is_bad)
+    assert np.isnan(networks[is_bad]).all()
+    assert_allclose(networks[~is_bad] - naive.partial_correlation(good), 0, atol=1e-12)
+
+
 def test_the_first_bad_matrix_is_named_for_any_workers():
     stack = np.tile(np.eye(10), (100_000, 1, 1))
     stack[[60_000, 61_000, 99_999]] = 1.0

@@ -13,6 +13,8 @@ from netkin._core.errors import listing
 
 Names: TypeAlias = tuple[str, ...]
 
+FLOAT_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
+
 
 def is_frame(value: object) -> bool:
     """Whether this is a data frame, without importing any frame library."""
@@ -21,6 +23,8 @@ def is_frame(value: object) -> bool:
 
 def real_array(value: Any, name: str) -> NDArray[Any]:
     """An array of real numbers, not copied if it is one already. Masked entries become NaN."""
+    if type(value) is np.ndarray and value.dtype in FLOAT_TYPES:
+        return value
     if "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(value), np.nan, real_array(value.data, name))
     try:
@@ -92,5 +96,5 @@ def for_kernel(array: NDArray[Any], dtype: Any = np.float64) -> NDArray[Any]:
     Numba compiles a kernel again for every dtype, order and writeability that it meets.
     """
     view = np.ascontiguousarray(array, dtype).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view

@@ -87,7 +87,9 @@ def index_label(name: str, shape: tuple[int, ...], flat_index: int | np.intp) ->
 def as_stack(value: Any, name: str) -> Stack:
     """Check the shape of an array, a frame, a fitted result, or a list of those."""
     nodes = None
-    if _is_result(value):
+    if type(value) is np.ndarray:  # The usual case first: small calls are mostly these checks.
+        array = real_array(value, name)
+    elif _is_result(value):
         _check_nodes(name, getattr(value, "n_nodes", 0))  # Before a sparse graph becomes dense.
         array = np.asarray(value) if hasattr(value, "__array__") else value.weights
         nodes = value.nodes

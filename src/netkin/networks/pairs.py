@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin._core.arrays import for_kernel
+from netkin._core.arrays import FLOAT_TYPES, for_kernel
 from netkin._core.errors import warn
 from netkin._core.limits import MAX_NODES, check_result_size
 from netkin._core.options import as_choice
@@ -23,7 +23,6 @@ from netkin.kernels._edge_correlation import (
 )
 from netkin.kernels._types import Flags, Floats, Integers
 
-_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _SUSPECT = 1e50  # A distance this large, or NaN, sends the weights to be checked.
 _FIRST = np.zeros(1, np.int64)
 _UNSORTED = np.empty((0, 0), np.int64)
@@ -147,7 +146,7 @@ def correlate_edges(a: Stack, b: Stack, ranked: bool, workers: int | None) -> An
 
 def _is_plain_pair(a: Any, b: Any, workers: int | None) -> bool:
     """One plain pair costs less than checking it would. Anything amiss takes the long way."""
-    if not (type(a) is type(b) is np.ndarray and a.dtype is b.dtype and a.dtype in _FLOATS):
+    if not (type(a) is type(b) is np.ndarray and a.dtype is b.dtype and a.dtype in FLOAT_TYPES):
         return False
     if workers is not None:
         count_workers(workers)

@@ -16,8 +16,7 @@ from netkin.kernels._types import Flags, Floats
 
 _SINGULAR_IN_FLOAT32 = 1e-6
 # One matrix per lane stops paying when lanes stay idle, or the matrices outgrow the cache.
-_LAPACK_WHEN_FEW = 120
-_LAPACK_ALWAYS = 600
+_MOST_NODES_A_MATRIX, _MOST_NODES = 90, 600
 
 
 def partial_correlation(cov: Any, *, workers: int | None = None) -> Any:
@@ -50,19 +49,20 @@ def partial_correlation(cov: Any, *, workers: int | None = None) -> Any:
            [0.333, 0.333, 0.   ]])
     """
     stack = as_covariances(cov, "cov")
-    networks = np.empty((stack.size, stack.p, stack.p))
+    m, p = stack.size, stack.p
+    networks = np.empty((m, p, p))
 
     def task(start: int, stop: int, _: Flags) -> None:
         invert_or_explain(stack, start, stack.chunk(start, stop), networks[start:stop])
 
-    count_workers(workers)
-    if stack.p > _LAPACK_ALWAYS or (stack.p > _LAPACK_WHEN_FEW and stack.size <= LANES64 // 4):
-        for index in range(stack.size):  # In this thread: LAPACK brings its own.
+    if p > min(_MOST_NODES_A_MATRIX * m, _MOST_NODES):
+        count_workers(workers)
+        for index in range(m):  # In this thread: LAPACK brings its own.
             if not _invert_with_lapack(stack, index, networks[index]):
                 task(index, index + 1, np.zeros(1, np.bool_))
     else:
-        seconds = 1e-9 * stack.p**2 + 2e-11 * stack.p**3
-        run_chunks(task, stack.size, seconds_each=seconds, multiple=LANES64, workers=workers)
+        seconds = 1e-9 * p**2 + 2e-11 * p**3
+        run_chunks(task, m, seconds_each=seconds, multiple=LANES64, workers=workers)
     return _frame_like(cov, networks[0]) if is_frame(cov) else networks.reshape(stack.array.shape)
 
 
@@ -104,8 +104,7 @@ def invert_or_explain(stack: Stack, start: int, covs: Floats, networks: Floats) 
     """Fill `networks` from `covs`, which are `stack`'s from `start` on, or say why not."""
     singular = _SINGULAR_IN_FLOAT32 if stack.array.dtype == np.float32 else SINGULAR
     status = np.empty(len(covs), np.int64)
-    fill_partial_correlations(covs, singular, networks, status)
-    if status.any():
+    if not fill_partial_correlations(covs, singular, networks, status):
         bad = int(np.flatnonzero(status)[0])
         raise ValueError(f"{stack.label(start + bad)} {_fault(stack, covs[bad], status[bad])}")
 
