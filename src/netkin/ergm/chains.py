@@ -54,9 +54,9 @@ class State:
     @classmethod
     def of_matrix(cls, ties: Flags) -> Self:
         """The state of an adjacency matrix, which cannot move."""
-        nodes = np.broadcast_to(np.arange(len(ties), dtype=np.uint32), ties.shape)
-        starts = np.append(0, np.count_nonzero(ties, axis=1).cumsum())
-        return cls._of_arcs(starts, nodes[ties], False)
+        n, (arcs,) = len(ties), ties.ravel().nonzero()
+        starts = arcs.searchsorted(np.arange(0, n * n + 1, n))
+        return cls._of_arcs(starts, (arcs % n).astype(np.uint32), False)
 
     @classmethod
     def _of_arcs(cls, starts: Integers, targets: Nodes, can_move: bool) -> Self:

@@ -11,12 +11,11 @@ from netkin._core.limits import check_limit
 from netkin._core.options import as_flag, as_generator
 from netkin._core.parallel import progress_bar
 from netkin._core.text import printable, table
-from netkin.ergm.chains import State
 from netkin.ergm.errors import FitError
 from netkin.ergm.fitting import fit as fit_graph
 from netkin.ergm.model import as_graphs, as_one_graph, model_for
 from netkin.ergm.prediction import density_shifts
-from netkin.ergm.pseudo import Design, design_of, logistic
+from netkin.ergm.pseudo import Design, logistic
 from netkin.ergm.results import Fit
 from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
@@ -114,10 +113,7 @@ def compare_networks(
             show(len(fits))
     if not match_density and any(fit.fixed_edges for fit in fits):
         raise ValueError("Fits with fixed_edges have no intercept, so they need match_density.")
-    designs = [
-        design_of(model_for(fit.terms, fit.graph), State.of_graph(fit.graph, can_move=False))
-        for fit in fits
-    ]
+    designs = [fit._design for fit in fits]
     coefs, spreads = np.array([fit.coef for fit in fits]), np.array([*map(_spreads, designs)])
     distance = np.empty((len(fits), len(fits)))
     for target, design in enumerate(designs):

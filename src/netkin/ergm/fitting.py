@@ -92,7 +92,7 @@ def fit(
     if method == "mple":
         return _fit_pseudo(checked, model, observed, design, fixed_edges)
     if model.has_independent_dyads and not fixed_edges:
-        return _fit_exact(checked, model, observed)
+        return _fit_exact(checked, model, observed, design)
     chains = Chains(state, model.directed, fixed_edges, key, workers)
     scale = max(1, effective_size / _EFFECTIVE_SIZE)
     cap = max_proposals or round(proposal_cap(state.sweep) * scale)
@@ -114,8 +114,8 @@ def _fit_pseudo(
     graph: Graph, model: Model, observed: Floats, design: Design, fixed_edges: bool
 ) -> Fit:
     """With the edge count fixed, an intercept stands in for the constraint."""
-    design = design.with_intercept() if fixed_edges else design
-    found = regress(design)
+    regression = design.with_intercept() if fixed_edges else design
+    found = regress(regression)
     if found is None:
         raise DegenerateModelError(
             "The pseudo-likelihood has no single finite maximum: the terms predict some ties "
@@ -124,11 +124,11 @@ def _fit_pseudo(
     q, density = len(observed), graph.n_edges / model.n_pairs if fixed_edges else 0.5
     null = model.n_pairs * (density * math.log(density) + (1 - density) * math.log1p(-density))
     estimates = found[0][:q], found[1][:q, :q], np.zeros(q)
-    likelihoods = design.log_likelihood(found[0]), 0.0, null
-    return Fit(model.names, observed, *estimates, *likelihoods, "mple", graph, fixed_edges)
+    likelihoods = regression.log_likelihood(found[0]), 0.0, null
+    return Fit(model.names, observed, *estimates, *likelihoods, "mple", graph, fixed_edges, design)
 
 
-def _fit_exact(graph: Graph, model: Model, observed: Floats) -> Fit:
+def _fit_exact(graph: Graph, model: Model, observed: Floats, design: Design) -> Fit:
     """Each dyad takes one of its states, independently."""
     states = np.array([term.dyads for term in model.terms]).T[:: 1 if model.directed else 3]
     found = tilt(states - observed / model.n_dyads)
@@ -141,7 +141,7 @@ def _fit_exact(graph: Graph, model: Model, observed: Floats) -> Fit:
     value = float(coef @ observed - model.n_dyads * np.logaddexp.reduce(states @ coef))
     estimates = coef, np.linalg.inv(model.n_dyads * spread).astype(float), np.zeros_like(coef)
     likelihoods = value, 0.0, -log_graph_count(model, None)
-    return Fit(model.names, observed, *estimates, *likelihoods, "exact", graph, False)
+    return Fit(model.names, observed, *estimates, *likelihoods, "exact", graph, False, design)
 
 
 def _fit_by_simulation(
@@ -181,5 +181,6 @@ def _fit_by_simulation(
         method="mcmle",
         graph=graph,
         fixed_edges=chains.fixed_edges,
+        _design=design,
         n_proposals=chains.n_proposals,
     )

@@ -1,12 +1,13 @@
 """Terms as the tables that the kernels read."""
 
+import functools
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from netkin._core.limits import check_limit
-from netkin.ergm.terms import Term, as_terms
+from netkin.ergm.terms import Term, as_terms, term_texts
 from netkin.graph.packed import Graph, as_graph
 from netkin.kernels._types import Floats
 from netkin.kernels.ergm._chain import TALLY_ENTRIES
@@ -115,4 +116,9 @@ def as_one_graph(value: object, name: str, directed: bool | None) -> Graph:
 
 def model_for(terms: object, graph: Graph) -> Model:
     """Check terms against a graph."""
-    return Model(as_terms(terms, graph.n_nodes, graph.directed), graph.n_nodes, graph.directed)
+    return _tabulated(term_texts(terms), graph.n_nodes, graph.directed)
+
+
+@functools.lru_cache(maxsize=8)  # Making the tables takes longer than counting in a small graph.
+def _tabulated(texts: tuple[str, ...], n: int, directed: bool) -> Model:
+    return Model(as_terms(texts, n, directed), n, directed)

@@ -40,7 +40,7 @@ def tie_probabilities(fit: Fit, graph: Any = None, *, match_density: bool | None
     model, state = model_for(fit.terms, target), State.of_graph(target, can_move=False)
     shift = 0.0
     if match:
-        design = design_of(model, state)
+        design = fit._design if graph is None else design_of(model, state)
         shift = float(density_shifts(design, (design.changes @ fit.coef)[None])[0])
     blocks = change_blocks(model, state, (fit.coef @ model.energies)[None])
     probabilities = np.concatenate([logistic(block[0] + shift) for _, block in blocks])

@@ -8,6 +8,7 @@ import numpy as np
 
 from netkin._core.frames import as_frame
 from netkin._core.text import table, wrap
+from netkin.ergm.pseudo import Design
 from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
 
@@ -52,6 +53,7 @@ class Fit:
     method: str
     graph: Graph
     fixed_edges: bool
+    _design: Design  # Kept for predictions, since it takes a pass over all pairs.
     n_proposals: int = 0
 
     @property

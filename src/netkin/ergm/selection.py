@@ -9,6 +9,7 @@ import numpy as np
 from netkin._core.frames import as_frame
 from netkin._core.text import printable, table
 from netkin.ergm.results import Fit, as_fit
+from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
 
 
@@ -73,10 +74,15 @@ def compare_models(fits: Iterable[Fit] | Mapping[Any, Fit]) -> ModelComparison:
     return ModelComparison(tuple(labels), aic, errors, delta, support / support.sum(), explained)
 
 
+def _identity(graph: Graph) -> tuple[bool, bytes, bytes]:
+    """Equal for equal graphs, since each node's targets are sorted."""
+    starts = graph.starts[0]
+    arcs = graph.targets[starts[0] : starts[-1]]
+    return graph.directed, (starts - starts[0]).tobytes(), arcs.tobytes()
+
+
 def _difference(fit: Fit, first: Fit) -> str | None:
-    a, b = fit.graph, first.graph
-    same_shape = a.directed == b.directed and a.n_nodes == b.n_nodes
-    if not (same_shape and np.array_equal(np.asarray(a, bool), np.asarray(b, bool))):
+    if _identity(fit.graph) != _identity(first.graph):
         return "its graph"
     if fit.fixed_edges != first.fixed_edges:
         return "fixed_edges"

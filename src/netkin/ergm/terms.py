@@ -37,25 +37,31 @@ class Term:
     partners: Floats | None = None  # An edge, by its shared partners.
 
 
-def as_terms(terms: object, n: int, directed: bool) -> tuple[Term, ...]:
+def term_texts(terms: object) -> tuple[str, ...]:
     """Check a list of names, or one text with `+` between them."""
     names = terms.split("+") if isinstance(terms, str) else terms
     if not isinstance(names, Iterable) or isinstance(names, set | frozenset):
         raise TypeError(f"terms must be a list of names such as ['edges'], not {terms!r}.")
-    names = list(names)
+    names = tuple(names)
     if not names:
         raise ValueError("terms is empty. Start with ['edges'].")
     check_limit("terms has {} entries", len(names), MAX_TERMS, "Choose fewer.")
-    parsed = tuple(_parse(name, n, directed) for name in names)
+    for name in names:
+        if not isinstance(name, str):
+            raise TypeError(f"Each term must be text, such as 'edges' or '201', not {name!r}.")
+    return names
+
+
+def as_terms(terms: object, n: int, directed: bool) -> tuple[Term, ...]:
+    """What the terms count in a graph of `n` nodes."""
+    parsed = tuple(_parse(text, n, directed) for text in term_texts(terms))
     labels = [term.name for term in parsed]
     if repeated := {label for label in labels if labels.count(label) > 1}:
         raise ValueError(f"terms repeats {listing(sorted(repeated))}. Give each once.")
     return parsed
 
 
-def _parse(text: object, n: int, directed: bool) -> Term:
-    if not isinstance(text, str):
-        raise TypeError(f"Each term must be text, such as 'edges' or '201', not {text!r}.")
+def _parse(text: str, n: int, directed: bool) -> Term:
     match = _SYNTAX.fullmatch("".join(text.split()))
     name, argument = match.groups() if match else ("", None)
     name = _SYNONYMS.get(name, name)
