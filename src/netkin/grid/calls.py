@@ -17,6 +17,7 @@ from netkin.grid.versions import Versions, changes, installed
 TASK_SECONDS = 1.0  # Long enough to hide a cluster's round trip, short enough to lose.
 _MOST_TASK_ROWS = 50_000
 _STORED_AS = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
+_PLAIN_TYPES = {bool, float, np.bool_, np.int64, np.float64}  # A Python int may not fit.
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 Schema: TypeAlias = tuple[tuple[str, str], ...]  # Each column's name and NumPy kind.
@@ -54,7 +55,7 @@ class Outcome:
 
 def schema_of(columns: Columns) -> Schema:
     """Rows are stored together only if this agrees, so no value depends on its neighbours."""
-    return tuple((name, column.dtype.kind) for name, column in columns.items())
+    return tuple([(name, column.dtype.kind) for name, column in columns.items()])
 
 
 def joined(pieces: Sequence[Columns]) -> Columns:
@@ -111,13 +112,16 @@ class Caller:
     def _call(self, span: Span, start: int) -> Columns:
         sizing = {} if self.batch is None else {"size": self.batch}
         returned = self.function(**span.cell, rng=stream(self.seed, span.key, start), **sizing)
-        outputs = _outputs(returned)
+        is_one_row = self.batch is None and _is_plain_row(returned)
+        outputs = returned if is_one_row else _outputs(returned)
         for name in outputs:
             if not isinstance(name, str) or name in span.cell or name in RESERVED_NAMES:
                 raise ValueError(
                     f"The function returned the name {name!r}. Names must be text, and differ "
                     "from the factors', 'cell' and 'replication'."
                 )
+        if is_one_row:  # The usual case, which needs no checks of types or shapes.
+            return {name: np.array([x]) for name, x in {"replication": start, **outputs}.items()}
         return _as_rows(outputs, start, self.batch)
 
 
@@ -133,6 +137,10 @@ def _note_failure(failed: list[Failed], key: str, start: int, stop: int, error: 
     else:
         message = f"{type(error).__name__}: {error}"
         failed.append(Failed(key, start, stop, message, traceback.format_exc()))
+
+
+def _is_plain_row(returned: Any) -> bool:
+    return type(returned) is dict and _PLAIN_TYPES.issuperset(map(type, returned.values()))
 
 
 def _outputs(returned: Any) -> Columns:
