@@ -6,6 +6,7 @@ import numpy as np
 
 from netkin._core.arrays import real_array
 from netkin._core.options import as_choice
+from netkin.kernels._springs import settle, spread
 from netkin.kernels._types import Floats
 from netkin.plot.inputs import as_networks
 
@@ -13,7 +14,7 @@ _KINDS = ("spring", "circle")
 _ROUNDS = 200
 _MOST_FORCES = 20_000_000  # Pairs times rounds: large networks settle for fewer rounds.
 _FEWEST_ROUNDS = 30
-_GRAVITY = 0.6  # Keeps unconnected parts from drifting off.
+_STEPS_TOGETHER = 10  # Of smoothing. After many more, the two coordinates would merge.
 _GAP = 0.8  # The least distance, as a share of that in a square grid of as many nodes.
 
 
@@ -41,54 +42,30 @@ def positions(choice: Any, weights: Floats) -> Floats:
         if given.shape != (p, 2) or not np.isfinite(given).all():
             raise ValueError(f"layout must be 'spring', 'circle' or ({p}, 2) finite positions.")
         return given
-    points = np.exp(1j * np.pi * (0.5 - 2.0 * np.arange(p) / p))  # As x + iy.
     pull = np.abs(weights).mean(axis=0)
     np.fill_diagonal(pull, 0.0)
     if as_choice("layout", choice, _KINDS) == "circle" or not pull.any() or p < 3:
-        points = (points + 1 + 1j) / 2
-    else:
-        rounds = min(_ROUNDS, max(_FEWEST_ROUNDS, _MOST_FORCES // p**2))
-        points = _spread(_settled(pull + pull.T, rounds), rounds // 2)
-    return np.column_stack([points.real, points.imag])
+        angles = 2.0 * np.pi * np.arange(p) / p
+        return np.column_stack([np.sin(angles) + 1.0, np.cos(angles) + 1.0]) / 2
+    pull = np.ascontiguousarray(pull + pull.T)
+    pull *= 2.0 * p / pull.sum()  # Dense networks would otherwise collapse.
+    rounds = min(_ROUNDS, max(_FEWEST_ROUNDS, _MOST_FORCES // p**2))
+    x, y = _start(pull).T.copy()
+    settle(pull, np.linspace(0.15 * p**0.5, 0.005, rounds), x, y)
+    spread(_GAP / p**0.5, rounds // 2, x, y)
+    return np.column_stack([x, y])
 
 
-def _settled(pull: Floats, rounds: int) -> Any:
-    """Let all nodes repel each other, and edges attract by their weight."""
-    p = len(pull)
-    pull = pull * (2.0 * p / pull.sum())  # Dense networks would otherwise collapse.
-    points = _start(pull)
-    for step in np.linspace(0.15 * p**0.5, 0.005, rounds):
-        apart = points[:, None] - points
-        distance = np.maximum(np.abs(apart), 1e-3)
-        force = (apart * (distance**-2 - pull * distance)).sum(axis=1) - _GRAVITY * points
-        points = points + force * np.minimum(0.2, step / np.maximum(np.abs(force), 1e-12))
-    return points
-
-
-def _start(pull: Floats) -> Any:
+def _start(pull: Floats) -> Floats:
     """A spiral's points, smoothed along the edges: neighbours start close, so few edges cross."""
     p = len(pull)
     spiral = np.sqrt((np.arange(p) + 0.5) / p) * np.exp(2.399963j * np.arange(p))
     walk = pull + 0.05 * pull.mean()
     walk /= walk.sum(axis=1, keepdims=True)
-    xy = np.column_stack([spiral.real, spiral.imag])
-    for number in range(1, _ROUNDS + 1):
-        xy = xy + walk @ xy
-        if number % 10 == 0:  # Often enough to keep the two coordinates from merging.
-            xy = np.linalg.qr(xy - xy.mean(axis=0))[0]
-    return 0.4 * p * (xy[:, 0] + 1j * xy[:, 1]) + 0.3 * spiral
-
-
-def _spread(points: Any, rounds: int) -> Any:
-    """Fill the unit square, and leave room for each node's label."""
-    gap = _GAP / len(points) ** 0.5
-    for _ in range(rounds):
-        points = _unit(points.real) + 1j * _unit(points.imag)
-        apart = points[:, None] - points
-        distance = np.maximum(np.abs(apart), 1e-9)
-        points = points + 0.4 * (apart * (gap / distance - 1.0).clip(0.0)).sum(axis=1)
-    return _unit(points.real) + 1j * _unit(points.imag)
-
-
-def _unit(values: Floats) -> Floats:
-    return np.asarray(0.5 + (values - (values.max() + values.min()) / 2) / (np.ptp(values) or 1.0))
+    walk += np.eye(p)  # Each point keeps a share of its own place.
+    xy = start = np.column_stack([spiral.real, spiral.imag])
+    for _ in range(_ROUNDS // _STEPS_TOGETHER):
+        for _ in range(_STEPS_TOGETHER):
+            xy = walk @ xy
+        xy = np.linalg.qr(xy - xy.mean(axis=0))[0]
+    return np.asarray(0.4 * p * xy + 0.3 * start)

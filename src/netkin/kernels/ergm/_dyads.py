@@ -171,9 +171,7 @@ def change_statistics(rows: Rows, first: int, energies: Floats, needs: Needs, ou
     arc = 1 if needs[0] else 3
     for i in range(first, first + len(out)):
         for j in range(len(rows)):
-            if (
-                first <= j < i and not needs[0]
-            ):  # Undirected, and met from its other end.
+            if first <= j < i and not needs[0]:  # Undirected, and met from its other end.
                 out[i - first, j] = out[j - first, i]
             elif i != j:
                 old = dyad_state(rows, i, j)
