@@ -66,6 +66,21 @@ def test_graphml_weights_under_another_name_and_of_two_types(tmp_path):
     assert list(read_networks(tmp_path / "a.graphml", weight="FA").to_frame().weight) == [2, 0.5]
 
 
+def test_graphml_with_prefixes_defaults_and_two_graphs(tmp_path):
+    nodes = '<g:node id="a"><g:data key="x"><y:node/></g:data></g:node><g:node id="b"/>'
+    edge = '<g:edge source="a" target="b">{}</g:edge>'
+    graphs = [
+        f'<g:graph id="{name}" edgedefault="undirected">{nodes}{edge.format(data)}</g:graph>'
+        for name, data in (("one", ""), ("two", '<g:data key="w">\n 0.&#53; </g:data>'))
+    ]
+    key = '<g:key id="w" for="edge" attr.name="weight"><g:default>3</g:default></g:key>'
+    text = f'<g:graphml xmlns:g="g" xmlns:y="y">{key}{"".join(graphs)}</g:graphml>'
+    (tmp_path / "a.graphml").write_text(text, "utf-16")
+    found = read_networks(tmp_path / "a.graphml")
+    assert (found.labels, found.nodes) == (["one", "two"], ("a", "b"))
+    assert_array_equal(found.weights[:, 0, 1], [3, 0.5])
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -74,6 +89,7 @@ def test_graphml_weights_under_another_name_and_of_two_types(tmp_path):
         (GRAPHML.format(EDGE * 2), "Edges 1 and 2 .* the same edge"),
         (GRAPHML.format(EDGE.replace('"b"', '"c"')), "undeclared node 'c'"),
         (GRAPHML.format(EDGE + EDGE.replace("/", ' directed="true"/')), "mixes directed"),
+        (GRAPHML.format('<node id="c"><graph/></node>'), "nested"),
         (GRAPHML.format("<hyperedge/>"), "hyperedges"),
         (GRAPHML.format(EDGE * 99), "limit is 1,000"),
     ],

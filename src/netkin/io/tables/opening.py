@@ -115,16 +115,16 @@ def _row_by_row(
     rows: Iterable[Sequence[str]], header: Header, source: str, positions: list[int]
 ) -> Any:
     width = len(header.names)
-    columns: list[list[str]] = [[] for _ in positions]
+    cells: list[str] = []  # Row after row.
     numbers = []
     for number, row in itertools.islice(enumerate(rows, 1), header.height, None):
-        if any(map(str.strip, row[width:])):
+        if len(row) > width and any(map(str.strip, row[width:])):
             raise ValueError(
                 f"Row {number} of {source} has more cells than the header's {width}. "
                 "Is there a separator inside a value?"
             )
         if any(row):
             numbers.append(number)
-            for column, position in zip(columns, positions, strict=True):
-                column.append(row[position] if position < len(row) else "")
-    return text_frame(columns, numbers)
+            full = row if len(row) >= width else [*row, *[""] * (width - len(row))]
+            cells += [full[position] for position in positions]
+    return text_frame((cells[k :: len(positions)] for k in range(len(positions))), numbers)

@@ -1,6 +1,6 @@
 """What the readers of tables give: columns of cells, loaded when they are asked for."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -82,7 +82,7 @@ def text_cells(strings: Any) -> Any:
     return import_extra("pandas", "Reading files").arrays.ArrowExtensionArray(strings)
 
 
-def text_frame(columns: Sequence[Any], rows: Any) -> Any:
+def text_frame(columns: Iterable[Any], rows: Any) -> Any:
     """A frame of text, from each column's strings and the rows' numbers."""
     pandas = import_extra("pandas", "Reading files")
     return pandas.DataFrame(dict(enumerate(map(text_cells, columns))), rows, copy=False)
