@@ -22,6 +22,8 @@ from netkin.plot.text import set_ticks, told_apart, width_of
 _MEASURES = {"similarity": "sF", "corrected": "corrected sF", "edge_correlation": "scor"}
 _MOST_WITH_NUMBERS = 12
 _MOST_TICKS = 60
+# The layout need not measure what stays inside the axes.
+_IN_A_CELL: dict[str, Any] = {"ha": "center", "va": "center", "size": SMALL, "in_layout": False}
 _THINNEST, _WIDEST = 0.7, 3.2  # Points.
 
 
@@ -77,7 +79,7 @@ def similarity_heatmap(
         for i, j in np.argwhere(~np.isnan(values) | different):
             text = "" if np.isnan(values[i, j]) else f"{values[i, j]:.2f}"
             text += "*" if different[i, j] else ""
-            ax.text(j, i, text, color=inks[i, j], ha="center", va="center", fontsize=SMALL)
+            ax.text(j, i, text, color=inks[i, j], **_IN_A_CELL)
     elif different.any():
         rows, columns = np.nonzero(different)
         ax.scatter(columns, rows, 14, inks[different], marker=(5, 2, 0), linewidths=0.5)

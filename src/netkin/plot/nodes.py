@@ -22,6 +22,12 @@ _MOST_NAMED = 25
 _MOST_NUMBERED = 120
 _KEY_ROW = 0.155  # Inches.
 _NARROWEST = 4.0  # Inches that the key to the lines needs.
+_IN_A_NODE: dict[str, Any] = {
+    "ha": "center",
+    "va": "center_baseline",
+    "zorder": 4,
+    "in_layout": False,
+}
 _BACKING = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0, "alpha": 0.85}
 
 
@@ -74,7 +80,7 @@ class Nodes:
         x, y = at.T
         ax.scatter(x, y, self.diameter**2, colors, edgecolors=INK, linewidths=0.7, zorder=3)
         for text, (x, y) in zip(self.inside, at, strict=False):
-            ax.text(x, y, text, ha="center", va="center_baseline", **literal(SMALL - 1), zorder=4)
+            ax.text(x, y, text, **_IN_A_NODE, **literal(SMALL - 1))
         for text, (x, y) in zip(self.below, at, strict=False):
             placing: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "top"}
             ax.annotate(text, (x, y), (0, -7), **placing, **literal(), bbox=_BACKING, zorder=4)

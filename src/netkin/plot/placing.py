@@ -46,7 +46,7 @@ def positions(choice: Any, weights: Floats) -> Floats:
     np.fill_diagonal(pull, 0.0)
     if as_choice("layout", choice, _KINDS) == "circle" or not pull.any() or p < 3:
         angles = 2.0 * np.pi * np.arange(p) / p
-        return np.column_stack([np.sin(angles) + 1.0, np.cos(angles) + 1.0]) / 2
+        return np.column_stack([(np.sin(angles) + 1.0) / 2, (np.cos(angles) + 1.0) / 2])
     pull = np.ascontiguousarray(pull + pull.T)
     pull *= 2.0 * p / pull.sum()  # Dense networks would otherwise collapse.
     rounds = min(_ROUNDS, max(_FEWEST_ROUNDS, _MOST_FORCES // p**2))
