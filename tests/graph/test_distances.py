@@ -75,6 +75,18 @@ def test_every_layout_equals_the_definitions(directed, weights, density, monkeyp
         check(ours(stack), naive(stack[..., :, None, :, :], stack[..., None, :, :, :]))
 
 
+@pytest.mark.parametrize("n", [3, 4, 6, 7])
+@pytest.mark.parametrize("directed", [True, False])
+def test_full_rows_and_any_mix_of_signs(n, directed):
+    a = random_stack((5,), n, n, directed, "real", density=1)
+    a[1], a[2], a[3, 0, 1], a[3, 1, 0] = abs(a[1]), -abs(a[2]), 0.0, 0.0
+    with np.errstate(invalid="ignore"):  # Costa's similarity needs absent edges.
+        expected = naive(a[:, None], a)
+    ranges = (covariance_range(a), correlation_range(a))
+    check(graph.correlation(a), expected[2])
+    check([end for found in ranges for end in (found.low, found.high)], expected[5:])
+
+
 def test_many_graphs_on_threads():
     stack = random_stack((1100,), 12, 2)
     flat = stack.reshape(len(stack), -1)

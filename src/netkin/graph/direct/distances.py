@@ -1,6 +1,6 @@
 """Direct comparison of graphs on the same nodes, entry by entry."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,8 @@ import numpy as np
 from netkin._core.errors import warn
 from netkin._core.frames import as_frame
 from netkin._core.options import as_flag
-from netkin.graph.direct.overlap import Moments, agreement, binary_moments, moments, shared_arcs
-from netkin.graph.direct.pairs import Pairs, as_pairs
-from netkin.graph.packed import Graph
-from netkin.kernels._types import Floats
+from netkin.graph.direct.overlap import Moments, agreement, extreme_moments, moments, shared_arcs
+from netkin.graph.direct.pairs import as_pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,8 +118,9 @@ def correlation(
     _warn_of_constants(found)
     if not normalize:
         return _correlation(found)
+    _, highest = extreme_moments(pairs, workers)
     with np.errstate(invalid="ignore"):
-        return _plain(np.minimum(found.covariance / _extreme(pairs, True, workers).covariance, 1.0))
+        return _plain(np.minimum(found.covariance / highest.covariance, 1.0))
 
 
 def covariance_range(
@@ -144,7 +143,7 @@ def covariance_range(
     AttainableRange(low=-0.25, high=0.25)
     """
     pairs = as_pairs(a, b, directed, weighted).aligned()
-    low, high = (_extreme(pairs, alike, workers) for alike in (False, True))
+    low, high = extreme_moments(pairs, workers)
     return AttainableRange(_covariance(low), _covariance(high))
 
 
@@ -167,7 +166,7 @@ def correlation_range(
     AttainableRange(low=-1.0, high=0.5)
     """
     pairs = as_pairs(a, b, directed, weighted).aligned()
-    low, high = (_extreme(pairs, alike, workers) for alike in (False, True))
+    low, high = extreme_moments(pairs, workers)
     _warn_of_constants(high)
     return AttainableRange(_correlation(low), _correlation(high))
 
@@ -227,29 +226,3 @@ def _warn_of_nan(undefined: Any, what: str, cause: str) -> None:
     count = np.count_nonzero(undefined)
     if count:
         warn(f"{what} is NaN for {count:,} of {undefined.size:,} pairs: they have {cause}.")
-
-
-def _extreme(pairs: Pairs, alike: bool, workers: int | None) -> Moments:
-    """The moments when both graphs' entries are sorted, alike or oppositely."""
-    if pairs.weighted:
-        a = _sorted_entries(pairs.a, True)
-        b = a if alike and pairs.within else _sorted_entries(pairs.b, alike)
-        return moments(replace(pairs, a=a, b=b), workers)
-    one, other = pairs.a.arc_counts[pairs.first], pairs.b.arc_counts[pairs.second]
-    shared = np.minimum(one, other) if alike else np.maximum(one + other - pairs.n_entries, 0)
-    return binary_moments(pairs, shared)
-
-
-def _sorted_entries(graph: Graph, rising: bool) -> Graph:
-    """The directed graphs that hold the same entries, zeros included, in order row after row."""
-    n, counts = graph.n_nodes, graph.arc_counts
-    offsets = np.concatenate([[0], np.cumsum(counts)])
-    weights: Floats = graph.weights.copy() if graph.weighted else np.ones(offsets[-1])
-    for own in np.split(weights, offsets[1:-1]):
-        own.sort()
-    places = np.arange(len(weights)) - np.repeat(offsets[:-1], counts)
-    places += (weights > 0) * np.repeat(n * (n - 1) - counts, counts)
-    sources, targets = np.divmod(places if rising else n * (n - 1) - 1 - places, n - 1)
-    targets += targets >= sources
-    edges = offsets, sources.astype(np.uint32), targets.astype(np.uint32), weights
-    return Graph.from_edges(n, edges, True, graph.stack_shape)

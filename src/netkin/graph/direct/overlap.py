@@ -4,6 +4,7 @@ Pair by pair, the work follows the edges. When every graph meets many others and
 not very sparse, it pays to lay each out once: as bits, or with weights for a matrix product.
 """
 
+import itertools
 import math
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
@@ -26,7 +27,6 @@ _SPARSEST_BITS, _SPARSEST_VECTORS = 0.002, 0.02  # Densities.
 # Up to here, skipping the zeros beats BLAS. It needs a tile of whole vectors in the cache.
 _DENSEST_SKIPPED, _LONGEST_SKIPPED = 0.3, 2**16
 _BLOCK_ENTRIES = 2**23  # 64 MiB.
-_SAFE_SIZE = 1e50  # Of weights: products of their variances neither overflow nor vanish.
 
 
 class Moments(NamedTuple):
@@ -43,7 +43,7 @@ def shared_arcs(pairs: Pairs, workers: int | None) -> Integers:
     """How many entries are edges in both graphs."""
     a, b = pairs.a, pairs.b
     if _is_table(pairs) and _density(pairs) >= _SPARSEST_BITS:
-        return _pick(pairs, _shared_bits(a, b, workers))
+        return _pick(pairs, _shared_bits(a, b, pairs.undirected, workers))
     first, second = pairs.listed()
     out = np.empty(len(first), np.int64)
 
@@ -80,13 +80,30 @@ def moments(pairs: Pairs, workers: int | None) -> Moments:
     """The second moments of the graphs' entries."""
     if not pairs.weighted:
         return binary_moments(pairs, shared_arcs(pairs, workers))
+    a, b, rest = _centred(pairs)
+    return Moments(_products(pairs, a, b, workers), *rest)
+
+
+def extreme_moments(pairs: Pairs, workers: int | None) -> tuple[Moments, Moments]:
+    """The moments when both graphs' entries are sorted oppositely, and when alike."""
+    count_workers(workers)
+    if pairs.weighted:
+        a, b, rest = _centred(pairs)
+        sums, differences = _folded_products(pairs, a, b)
+        return Moments(sums - differences, *rest), Moments(sums + differences, *rest)
+    one, other = pairs.a.arc_counts[pairs.first], pairs.b.arc_counts[pairs.second]
+    fewest = np.maximum(one + other - pairs.n_entries, 0)
+    return binary_moments(pairs, fewest), binary_moments(pairs, np.minimum(one, other))
+
+
+def _centred(pairs: Pairs) -> tuple[Centred, Centred, tuple[Floats, Floats, Floats, Floats]]:
+    """Both sides, and their `Moments` after the covariance."""
     a_rows, a_summary = _scaled(pairs.a)
     b_rows, b_summary = (a_rows, a_summary) if pairs.b is pairs.a else _scaled(pairs.b)
-    a, b = (a_rows, a_summary[1]), (b_rows, b_summary[1])
-    products = _products(pairs, a, b, workers)
-    a_scale, _, a_variance = a_summary[:, pairs.first]
-    b_scale, _, b_variance = b_summary[:, pairs.second]
-    return Moments(products, a_variance, b_variance, a_scale, b_scale)
+    a_scale, a_variance = a_summary[0][pairs.first], a_summary[2][pairs.first]
+    b_scale, b_variance = b_summary[0][pairs.second], b_summary[2][pairs.second]
+    rest = a_variance, b_variance, a_scale, b_scale
+    return (a_rows, a_summary[1]), (b_rows, b_summary[1]), rest
 
 
 def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
@@ -95,7 +112,7 @@ def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floa
     if few or not _is_table(pairs) or _density(pairs) < _SPARSEST_VECTORS:
         sums = _compare_weights(pairs, a, b, workers)[_overlap.PRODUCTS]
         return pairs.spread(sums / pairs.n_entries)
-    n, half = pairs.a.n_nodes, not (pairs.a.directed or pairs.b.directed)
+    n, half = pairs.a.n_nodes, pairs.undirected
     size, count = row_offset(n, n, half), count_workers(workers)
     # Not centring a dense graph would lose digits, so every graph has to be sparse.
     if size <= _LONGEST_SKIPPED and pairs.a.arc_counts.max() <= _DENSEST_SKIPPED * pairs.n_entries:
@@ -131,8 +148,7 @@ def _seconds_a_graph(graph: Graph) -> float:
     return 5e-9 + 1e-9 * (len(graph.targets) / max(graph.n_graphs, 1) + 2.5 * graph.n_nodes)
 
 
-def _shared_bits(a: Graph, b: Graph, workers: int | None) -> Integers:
-    half = not (a.directed or b.directed)
+def _shared_bits(a: Graph, b: Graph, half: bool, workers: int | None) -> Integers:
     n_words = WORD_GROUP * -(-row_offset(a.n_nodes, a.n_nodes, half) // (64 * WORD_GROUP))
 
     def as_bits(graph: Graph) -> Words:
@@ -159,13 +175,12 @@ def _weighted_rows(graph: Graph) -> Rows:
 def _scaled(graph: Graph) -> tuple[Rows, Floats]:
     """Rows whose weights are safe to multiply, and each graph's scale, mean and variance."""
     starts, targets, weights = _weighted_rows(graph)
-    scales, found = np.ones(graph.n_graphs), _overlap.means_and_variances(starts, weights)
-    sizes = np.hypot(found[0], np.sqrt(found[1]))[graph.arc_counts > 0]
-    if not ((sizes > 1 / _SAFE_SIZE) & (sizes < _SAFE_SIZE)).all():
-        scales = np.abs(weight_ranges(starts, weights)[:2]).max(axis=0)
-        weights = weights / scales.repeat(graph.arc_counts)
-        found = _overlap.means_and_variances(starts, weights)
-    return (starts, targets, weights), np.concatenate([scales[None], found])
+    summary = np.ones((3, graph.n_graphs))
+    if not _overlap.fill_means_and_variances(starts, weights, summary[1:]):
+        summary[0] = np.abs(weight_ranges(starts, weights)[:2]).max(axis=0)
+        weights = weights / summary[0].repeat(graph.arc_counts)
+        _overlap.fill_means_and_variances(starts, weights, summary[1:])
+    return (starts, targets, weights), summary
 
 
 def _compare_weights(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
@@ -212,3 +227,45 @@ def _dense_products(a: Centred, b: Centred, half: bool) -> Floats:
     for first in range(step, n, step):
         total += product(first)
     return total
+
+
+def _folded_products(pairs: Pairs, a: Centred, b: Centred) -> Floats:
+    """Mean products of the two parts of `fold_sorted`, each counted half.
+
+    Reversing a vector keeps its sums and negates its differences, so these give both extremes.
+    """
+    n, half, is_table = pairs.a.n_nodes, pairs.undirected, _is_table(pairs)
+    size, ours = row_offset(n, n, half), _sorted_weights(a[0], half)
+    theirs = ours if b[0] is a[0] else _sorted_weights(b[0], half)
+    most_edges = max(each.arc_counts.max(initial=0) for each in (pairs.a, pairs.b)) >> half
+    middle = min(size // 2, int(most_edges))  # From here inwards, a graph's entries are all equal.
+    step = 1 + _BLOCK_ENTRIES // (
+        1 + 2 * (len(a[1]) + len(b[1]) if is_table else math.prod(pairs.shape))
+    )
+
+    def block(weights: tuple[Integers, Floats], means: Floats, first: int) -> Floats:
+        out = np.empty((2, len(means), min(step, middle + 1 - first)))
+        _overlap.fold_sorted(*weights, means, size, first, out)
+        if first + step > middle:  # One place stands for all of those.
+            out[0, :, -1] *= math.sqrt(size / 2 - middle)
+            out[1, :, -1] = 0.0
+        return out
+
+    def product(first: int) -> Floats:
+        left = block(ours, a[1], first)
+        right = left if theirs is ours else block(theirs, b[1], first)
+        if is_table:
+            return np.array([_pick(pairs, x @ y.T) for x, y in zip(left, right, strict=True)])
+        both = (
+            np.vecdot(x[pairs.first], y[pairs.second]) for x, y in zip(left, right, strict=True)
+        )
+        return np.array(list(both))
+
+    return np.asarray(sum(map(product, range(0, middle + 1, step))) / (2 * size))
+
+
+def _sorted_weights(rows: Rows, half: bool) -> tuple[Integers, Floats]:
+    offsets, _, weights = _overlap.list_places(rows, half)
+    for start, stop in itertools.pairwise(offsets.tolist()):
+        weights[start:stop].sort()
+    return offsets, weights

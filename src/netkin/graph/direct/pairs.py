@@ -41,6 +41,11 @@ class Pairs:
         return self.a.weighted or self.b.weighted
 
     @property
+    def undirected(self) -> bool:
+        """Whether both sides are, so that one triangle says everything."""
+        return not (self.a.directed or self.b.directed)
+
+    @property
     def n_entries(self) -> int:
         """Entries off the diagonal."""
         return self.a.n_nodes * (self.a.n_nodes - 1)
@@ -48,7 +53,7 @@ class Pairs:
     def listed(self) -> tuple[Integers, Integers]:
         """The two indices of each pair, flat. Of mirrored pairs only one is listed."""
         if self.within:
-            rows, columns = np.triu_indices(self.shape[-1])
+            rows, columns = _upper_triangle(self.shape[-1])
             return self.first[..., rows, 0].ravel(), self.second[..., 0, columns].ravel()
         both = np.empty((2, *self.shape), np.int64)
         both[0], both[1] = self.first, self.second
@@ -60,7 +65,7 @@ class Pairs:
         if not self.within:
             return values.reshape(self.shape + rest)
         m, n_stacks = self.shape[-1], math.prod(self.shape[:-2])
-        rows, columns = np.triu_indices(m)
+        rows, columns = _upper_triangle(m)
         out, listed = np.empty((n_stacks, m, m, *rest), values.dtype), (n_stacks, len(rows), *rest)
         out[:, columns, rows] = (values if mirrored is None else mirrored).reshape(listed)
         out[:, rows, columns] = values.reshape(listed)
@@ -77,6 +82,12 @@ class Pairs:
         return replace(
             self, b=Graph.from_edges(b.n_nodes, edges, b.directed, b.stack_shape, a.nodes)
         )
+
+
+def _upper_triangle(m: int) -> tuple[Integers, ...]:
+    """`np.triu_indices`, which takes longer than comparing a few small graphs."""
+    places = np.arange(m)
+    return (places[:, None] <= places).nonzero()
 
 
 def as_pairs(a: Any, b: Any, directed: bool | None, weighted: bool) -> Pairs:

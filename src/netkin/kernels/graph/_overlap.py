@@ -23,6 +23,7 @@ Words: TypeAlias = NDArray[np.uint64]
 WORD_GROUP = 4  # `count_shared_bits` takes this many words at a time.
 PRODUCT_TILE = 3 * LANES64  # Graphs.
 _TILE, _COUNTS_AT_ONCE = 1024, 4096  # Graphs and pairs that stay in the first-level cache.
+_SAFE_SQUARE = 1e100  # Of weights: products of their variances neither overflow nor vanish.
 
 # The rows of `compare_weights`' result.
 SHARED, EQUAL, PRODUCTS = range(3)
@@ -81,13 +82,18 @@ def compare_weights(
 
 
 @kernel
-def means_and_variances(starts: Integers, weights: Floats) -> Floats:
-    """Two rows, of each graph's entries. Constant entries have a variance of exactly 0."""
-    n, out = starts.shape[1] - 1, np.empty((2, len(starts)))
+def fill_means_and_variances(starts: Integers, weights: Floats, out: Floats) -> bool:
+    """Two rows, of each graph's entries. Constant entries have a variance of exactly 0.
+
+    Returns whether all weights are of a size that is safe to multiply.
+    """
+    n, safe = starts.shape[1] - 1, True
     for graph in range(len(starts)):
         own = weights[starts[graph, 0] : starts[graph, n]]
-        out[0, graph], out[1, graph] = _mean_and_variance(own, n * (n - 1))
-    return out
+        mean, variance = _mean_and_variance(own, n * (n - 1))
+        out[0, graph], out[1, graph] = mean, variance
+        safe &= len(own) == 0 or 1.0 / _SAFE_SQUARE < mean * mean + variance < _SAFE_SQUARE
+    return safe
 
 
 @reduction
@@ -115,18 +121,59 @@ def row_offset(u: int, n: int, half: bool) -> int:
 def fill_centred(rows: Rows, means: Floats, half: bool, first: int, last: int, out: Floats) -> None:
     """Rows `first` to `last` of each graph's vector, less its mean."""
     starts, targets, weights = rows
-    n = starts.shape[1] - 1
     for graph in range(len(starts)):
-        vector = out[graph]
-        for place in range(len(vector)):
-            vector[place] = -means[graph]
-        for u in range(first, last):
-            offset = row_offset(u, n, half) - row_offset(first, n, half)
-            for arc in arcs_of(starts[graph], u):
-                v = targets[arc]
-                if half and v > u:
-                    break
-                vector[np.uint64(offset + v - int(v > u))] += weights[arc]
+        _fill_centred(starts[graph], targets, weights, means[graph], half, first, last, out[graph])
+
+
+@step
+def _fill_centred(
+    starts: Integers,
+    targets: Nodes,
+    weights: Floats,
+    mean: float,
+    half: bool,
+    first: int,
+    last: int,
+    vector: Floats,
+) -> None:
+    n = len(starts) - 1
+    for u in range(first, last):
+        row = vector[row_offset(u, n, half) - row_offset(first, n, half) :][: u if half else n - 1]
+        if starts[u + 1] - starts[u] == n - 1:  # A full row needs no look at its targets.
+            own = weights[starts[u] :]
+            for place in range(len(row)):
+                row[place] = own[place] - mean
+            continue
+        for place in range(len(row)):
+            row[place] = -mean
+        for arc in arcs_of(starts, u):
+            v = targets[arc]
+            if half and v > u:
+                break
+            row[np.uint64(v - int(v > u))] = weights[arc] - mean
+
+
+@kernel
+def fold_sorted(
+    offsets: Integers, values: Floats, means: Floats, size: int, first: int, out: Floats
+) -> None:
+    """Fold each graph's sorted, centred vector in the middle, from the place `first` on.
+
+    `values` holds each graph's weights in rising order. `out[0]` gets the sums of the entries that
+    meet, and `out[1]` their differences.
+    """
+    for graph in range(len(means)):
+        own, mean = values[offsets[graph] : offsets[graph + 1]], means[graph]
+        for k in range(out.shape[2]):
+            low = high = 0.0
+            place, zeros = first + k, size - len(own)
+            # An entry is a negative weight, or a positive one pushed up by the zeros, or else 0.
+            if place < len(own):
+                low, high = min(own[place], 0.0), max(own[len(own) - 1 - place], 0.0)
+            if place >= zeros:
+                low += max(own[place - zeros], 0.0)
+                high += min(own[size - 1 - place], 0.0)
+            out[0, graph, k], out[1, graph, k] = (low - mean) + (high - mean), high - low
 
 
 @kernel
