@@ -58,7 +58,7 @@ def check_size(name: str, n_nodes: int, n_arcs: int) -> None:
 
 def is_dense(value: object) -> bool:
     """Whether this is, or holds, only arrays and frames."""
-    return not _holds_graphs([value])
+    return type(value) is np.ndarray or not _holds_graphs([value])
 
 
 def _is_from(value: object, library: str) -> bool:

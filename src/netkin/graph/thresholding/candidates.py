@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,8 +49,7 @@ class IrregularError(Exception):
     """A dense matrix is not finite, or not symmetric. `Graph` knows what to say or do."""
 
 
-@dataclass(frozen=True)
-class Candidates:
+class Candidates(NamedTuple):
     """A stack of matrices, and how to read them."""
 
     name: str
@@ -80,23 +78,34 @@ class Candidates:
 
 def dense_candidates(stack: Stack, directed: bool, absolute: bool) -> Candidates:
     """Only the entries that are needed: packing all would take longer than thresholding them."""
-    width = count_pairs(stack.p, directed)
-    for_this_call = threading.local()
+    n = stack.p
+    width, for_this_call = count_pairs(n, directed), threading.local()
 
     def read(start: int, stop: int, need: Need) -> Block:
-        size = (stop - start) * width
-        kept = _between_calls if size <= _MOST_KEPT else for_this_call
-        if not hasattr(kept, "room") or len(kept.room[0]) < size:
-            kept.room = [np.empty(size, kind) for kind in (float, np.uint32, np.uint32)]
-        room = [part[:size].reshape(-1, width) for part in kept.room]
-        used = shortlist(stack.chunk(start, stop), directed, absolute, *need, *room)
+        weights, sources, targets = _room(stop - start, width, for_this_call)
+        matrices = stack.chunk(start, stop)
+        used = shortlist(matrices, directed, absolute, *need, weights, sources, targets)
         if used < 0:
             raise IrregularError
-        return Block(start, *[np.ascontiguousarray(part[:, :used]) for part in room])
+        tight = np.ascontiguousarray
+        return Block(
+            start, tight(weights[:, :used]), tight(sources[:, :used]), tight(targets[:, :used])
+        )
 
-    return Candidates(
-        stack.name, stack.shape, stack.p, stack.nodes, directed, width, read, stack.array.dtype
-    )
+    dtype = stack.array.dtype
+    return Candidates(stack.name, stack.shape, n, stack.nodes, directed, width, read, dtype)
+
+
+def _room(rows: int, width: int, for_this_call: threading.local) -> list[NDArray[Any]]:
+    """This thread's arrays for a block's weights, sources and targets."""
+    kept = _between_calls if rows * width <= _MOST_KEPT else for_this_call
+    if getattr(kept, "shape", None) != (rows, width):
+        if not hasattr(kept, "flat") or len(kept.flat[0]) < rows * width:
+            kept.flat = [np.empty(rows * width, kind) for kind in (float, np.uint32, np.uint32)]
+        kept.room = [part[: rows * width].reshape(rows, width) for part in kept.flat]
+        kept.shape = rows, width
+    room: list[NDArray[Any]] = kept.room
+    return room
 
 
 def packed_candidates(graph: Graph, name: str, dtype: Any) -> Candidates:

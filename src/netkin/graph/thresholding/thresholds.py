@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,11 +22,10 @@ from netkin.graph.thresholding.candidates import (
     dense_candidates,
     packed_candidates,
 )
-from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.graph._packed import Nodes
+from netkin.kernels._types import Flags, Floats
+from netkin.kernels.graph._packed import EdgeLists
 from netkin.kernels.graph._thresholds import select_edges, write_edges
 
-Edges: TypeAlias = tuple[Integers, Nodes, Nodes, Floats]
 Result = TypeVar("Result")
 
 NEGATIVE_RULES = ("drop", "absolute", "signed")
@@ -180,10 +179,11 @@ class _Job:
         self.stack_shape = matrices.stack_shape + level_shape
 
     def run(
-        self, take: Callable[[int, Edges], None], plan: Callable[[int], None] | None = None
+        self, take: Callable[[int, EdgeLists], None], plan: Callable[[int], None] | None = None
     ) -> None:
         """Give `take` each block's first index and edges, and `plan` their number beforehand."""
-        step = max(1, _BLOCK_ENTRIES // (self.matrices.width * self.n_levels))
+        # A level's edges take about a quarter of the room of the entries.
+        step = max(1, _BLOCK_ENTRIES // (self.matrices.width * (1 + self.n_levels // 4)))
         negative = self._request.negative
 
         def task(start: int, stop: int, _: Flags) -> None:
@@ -229,7 +229,7 @@ def _to_array(job: _Job) -> Floats:
     check_result_size(count * n * n, "Work in blocks, or pass a Graph, which gives a Graph.")
     out = np.empty((count, n, n))
 
-    def take(first: int, edges: Edges) -> None:
+    def take(first: int, edges: EdgeLists) -> None:
         part = out[first * job.n_levels :][: len(edges[0]) - 1]
         write_edges(*edges, job.matrices.directed, part)
 
@@ -239,7 +239,7 @@ def _to_array(job: _Job) -> Floats:
 
 def _to_graphs(job: _Job) -> Graph:
     matrices = job.matrices
-    blocks: dict[int, Edges] = {
+    blocks: dict[int, EdgeLists] = {
         -1: (np.zeros(1, np.int64), np.empty(0, np.uint32), np.empty(0, np.uint32), np.empty(0))
     }
     arcs = 0

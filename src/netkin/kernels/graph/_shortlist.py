@@ -4,13 +4,17 @@ import math
 
 import numpy as np
 
-from netkin.kernels._jit import kernel, step
-from netkin.kernels._types import Floats
+from netkin.kernels._bits import lowest_one
+from netkin.kernels._jit import inlined, kernel, step
+from netkin.kernels._simd import LANES64, lane_bits, lane_sum, maximum, splat
+from netkin.kernels._types import Floats, Vector
+from netkin.kernels._unaligned import load_part, transpose
 from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._thresholds import count_at_least
 
 _U = np.uint64  # An unsigned index spares each lookup a test for negative ones.
 _STRIPE = 8  # Columns read together: one cache line of each row.
+_WORD = 64  # Entries compared before any is listed: a branch on each would often be missed.
 _SAMPLE = 256  # Entries from which a floor is guessed.
 _LARGEST_CACHED = 300  # Nodes. A larger matrix would leave the cache before it is used.
 _ROUNDING = 1e-6  # Of an entry, so whatever passes here is symmetric to `Graph` too.
@@ -112,34 +116,38 @@ def _list_entries(
     Returns their number, or -1. An arc is its own mirror image, so one test finds both faults.
     """
     weights, sources, targets = out
-    n, length, faults = len(matrix), 0, 0
+    n, length, faults = len(matrix), _U(0), splat(columns, 0.0)
     sign = -1.0 if absolute else 1.0
     for u in range(n):
         if not directed and u % _STRIPE == 0:
-            _copy_columns(matrix, u, columns)
-        # Left of the diagonal, which only arcs need, and right of it.
-        for first, last in ((0, u if directed else 0), (u + 1, n)):
-            row = matrix[u, first:last]
-            mirror = row if directed else columns[u % _STRIPE, first:last]
-            for k in range(len(row)):
-                # NaN, and so a fault, for an infinite entry too.
-                faults += not abs(row[k] - mirror[k]) - _ROUNDING * abs(row[k]) <= 0.0
-            for k in range(len(row)):  # Every entry is written, so no branch has to guess.
-                at, mean = _U(length), 0.5 * row[k] + 0.5 * mirror[k]
-                weights[at], sources[at], targets[at] = mean, u, first + k
-                length += max(mean, sign * mean) >= floor
-    return -1 if faults else length
+            transpose(matrix[u:, u : u + _STRIPE], columns[:, u:])
+        row = matrix[u]
+        mirror = row if directed else columns[u % _STRIPE]
+        for side in range(0 if directed else 1, 2):  # Only arcs need the left of the diagonal.
+            first, last = (u + 1, n) if side else (0, u)
+            for start in range(first, last, _WORD):
+                end = min(start + _WORD, last)
+                word, faults = _inspect(row, mirror, start, end, sign, floor, faults)
+                while word:
+                    v, word = _U(start + lowest_one(word)), word & (word - _U(1))
+                    weights[length] = 0.5 * row[v] + 0.5 * mirror[v]
+                    sources[length], targets[length] = u, v
+                    length += _U(1)
+    return int(np.int64(length)) if lane_sum(faults) == 0.0 else -1
 
 
-@step
-def _copy_columns(matrix: Floats, first: int, columns: Floats) -> None:
-    """Lay a stripe of columns out as rows, from the diagonal down."""
-    n = len(matrix)
-    if first + _STRIPE <= n:
-        for v in range(_U(first), _U(n)):
-            for k in range(_STRIPE):  # Of a fixed length, so it unrolls.
-                columns[k, v] = matrix[v, _U(first + k)]
-    else:
-        for v in range(_U(first), _U(n)):
-            for k in range(n - first):
-                columns[k, v] = matrix[v, _U(first + k)]
+@inlined
+def _inspect(
+    row: Floats, mirror: Floats, start: int, end: int, sign: float, floor: float, faults: Vector
+) -> tuple[np.uint64, Vector]:
+    """A bit for each entry of a range that reaches the floor, and `faults` plus its asymmetry.
+
+    An entry that is not finite adds NaN or infinity.
+    """
+    word, zeros = _U(0), splat(row, 0.0)
+    for v in range(start, end, LANES64):
+        a, b = load_part(row, v, end - v, zeros), load_part(mirror, v, end - v, zeros)
+        faults = faults + maximum(zeros, abs(a - b) - _ROUNDING * abs(a))
+        mean = 0.5 * a + 0.5 * b
+        word |= lane_bits(~(maximum(mean, sign * mean) < floor)) << _U(v - start)
+    return word & (~_U(0) >> _U(_WORD - (end - start))), faults

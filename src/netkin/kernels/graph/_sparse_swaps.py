@@ -21,6 +21,7 @@ from netkin.kernels._jit import allocator, inlined, step
 from netkin.kernels._random import State, next_word
 from netkin.kernels._simd import lowers
 from netkin.kernels._types import Flags
+from netkin.kernels._unaligned import prefetch
 from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._swaps import pick_ends
 
@@ -86,8 +87,9 @@ def _look_ahead(ends: Nodes, table: Nodes, trials: int, state: State) -> None:
         i, j = pick_ends(word, len(ends))
         for u in (ends[i ^ _U(1)], ends[j ^ _U(1)]):
             for v in (ends[i], ends[j]):
-                _prefetch(table, _U(min(u, v)) + _LENGTH)
-                _prefetch(table, _U(min(u, v)) + _LENGTH + _U(_GROUP))
+                length_at = int(np.int64(_U(min(u, v)) + _LENGTH))
+                prefetch(table, length_at)
+                prefetch(table, length_at + _GROUP)
 
 
 @inlined
@@ -142,33 +144,15 @@ def _matches(table: Nodes, at: np.uint64, value: np.uint64) -> np.uint64:
     return _U(sum(1 << int(k) for k in np.flatnonzero(table[at:][:_GROUP] == value)))
 
 
-def _prefetch(table: Nodes, at: np.uint64) -> None:
-    """Ask for an entry's cache line, and do not wait for it."""
-
-
 type_callable(_matches)(lambda context: lambda table, at, value: types.uint64)
-type_callable(_prefetch)(lambda context: lambda table, at: types.none)
-
-
-def _address(context: Any, builder: Any, signature: Any, values: Any, kind: Any) -> Any:
-    table = context.make_array(signature.args[0])(context, builder, values[0])
-    return builder.bitcast(builder.gep(table.data, [values[1]]), kind.as_pointer())
 
 
 @lowers(_matches, types.Array, types.uint64, types.uint64)
 def _lower_matches(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     group, entry = ir.VectorType(cgutils.int32_t, _GROUP), cgutils.int32_t
-    found = builder.load(_address(context, builder, signature, values, group), align=4)
+    table = context.make_array(signature.args[0])(context, builder, values[0])
+    address = builder.bitcast(builder.gep(table.data, [values[1]]), group.as_pointer())
+    found = builder.load(address, align=4)
     first = builder.insert_element(group(None), builder.trunc(values[2], entry), entry(0))
     equal = builder.icmp_unsigned("==", found, builder.shuffle_vector(first, first, group(None)))
     return builder.zext(builder.bitcast(equal, ir.IntType(_GROUP)), ir.IntType(64))
-
-
-@lowers(_prefetch, types.Array, types.uint64)
-def _lower_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    address = _address(context, builder, signature, values, cgutils.int8_t)
-    flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # To read; into all caches; data.
-    kind = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
-    prefetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(prefetch, [address, *flags])
-    return context.get_dummy_value()

@@ -4,7 +4,7 @@ import numpy as np
 
 from netkin.kernels._jit import kernel, step
 from netkin.kernels._types import Floats, Integers
-from netkin.kernels.graph._packed import Nodes
+from netkin.kernels.graph._packed import EdgeLists, Nodes
 
 _U = np.uint64  # An unsigned index spares each lookup a test for negative ones.
 
@@ -36,7 +36,7 @@ def select_edges(
     sources: Nodes,
     targets: Nodes,
     weights: Floats,
-) -> tuple[Integers, Nodes, Nodes, Floats]:
+) -> EdgeLists:
     """The edge list of each graph and level, with weights unless `weights` is empty.
 
     It holds the candidates above the cutoff, and the first ones on it, `counts` in all.
