@@ -50,6 +50,7 @@ def check_paths(a, directed):
     d = shortest_path(lengths)[~np.eye(len(a), dtype=bool)].reshape(len(a), -1)
     assert_allclose(graph.efficiency(g, nodal=True), (1 / d).mean(axis=1), rtol=1e-12)
     assert graph.unreachable_share(g) == pytest.approx(np.isinf(d).mean())
+    assert_allclose(graph.unreachable_share(g, nodal=True), np.isinf(d).mean(axis=1))
     assert graph.path_length(g, disconnected="inf") == pytest.approx(d.mean(), rel=1e-12)
     if a.any():
         assert graph.path_length(g) == pytest.approx(d[np.isfinite(d)].mean(), rel=1e-12)
@@ -208,7 +209,7 @@ MEASURES = [
 
 @pytest.mark.parametrize("directed", [False, True])
 @pytest.mark.parametrize("weights", ["none", "skewed"])
-@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("name", [*MEASURES, "unreachable_share"])
 def test_a_stack_equals_its_graphs_for_any_workers(name, weights, directed):
     measure = getattr(graph, name)
     stack = np.array([random_graph(150, 2 + 3 * k, directed, weights, k) for k in range(12)])

@@ -130,7 +130,8 @@ class Graph:
     @property
     def n_edges(self) -> Any:
         """The number of edges; an array for a stack."""
-        return self.shaped(self.arc_counts // (1 if self.directed else 2))
+        arcs = self.shaped(self.arc_counts) if self.stack_shape else len(self.targets)
+        return arcs if self.directed else arcs // 2
 
     def shaped(self, values: NDArray[Any]) -> Any:
         """Give values, one row a graph, the stack's shape. One graph's number is Python's."""
@@ -170,11 +171,6 @@ class Graph:
     def reversed(self) -> "Graph":
         """With every arc turned round."""
         return self.with_rows(_packed.transpose_all(*self.rows), True) if self.directed else self
-
-    def both_ways(self) -> tuple[Integers, Nodes, Integers, Nodes]:
-        """`starts` and `targets`, and the same for the reversed arcs."""
-        back = self.binary().reversed() if self.directed else self
-        return self.starts, self.targets, back.starts, back.targets
 
     def symmetrized(self) -> "Graph":
         """The undirected graph of the adjacency matrix plus its transpose."""
@@ -260,6 +256,11 @@ class Graph:
             f"{type(self).__name__}{stack}: {self.n_nodes:,} nodes, {span} edges, "
             f"{'' if self.directed else 'un'}directed, {'weighted' if self.weighted else 'binary'}"
         )
+
+
+def count_pairs(n_nodes: int, directed: bool) -> int:
+    """The number of possible edges."""
+    return n_nodes * (n_nodes - 1) // (1 if directed else 2)
 
 
 def as_graph(value: Any, name: str, directed: bool | None = None) -> Graph:

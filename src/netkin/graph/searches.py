@@ -10,6 +10,7 @@ import numpy as np
 from netkin._core.parallel import NEVER_SET, Task, run_chunks, runs_inline
 from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
+from netkin.kernels.graph._packed import reversed_arcs
 
 # A few large graphs are cut into this many parts in all, so that threads can share them.
 # Each part sets up its own search, so a short job gets fewer.
@@ -42,7 +43,8 @@ def search_all(
     batches, seconds = -(-n // search.goals), search.seconds_for(graph)
     in_all = min(2 * math.ceil(seconds / _SECONDS_PER_PART / 2), _MOST_PARTS)
     parts = min(batches, in_all // count) if 0 < count < in_all and seconds > 1e-3 else 1
-    arrays = graph.both_ways()
+    links = graph.starts, graph.targets
+    arrays = *links, *reversed_arcs(*links, graph.directed)
     sums = np.zeros((count * parts, search.rows, n))
     if given is None:
         task = partial(search.kernel, *arrays, parts, sums)

@@ -8,8 +8,7 @@ import numpy as np
 
 from netkin._core.arrays import Names
 from netkin._core.limits import check_limit
-from netkin.graph.packed import Graph, as_graph
-from netkin.graph.thresholding.candidates import count_pairs
+from netkin.graph.packed import Graph, as_graph, count_pairs
 from netkin.kernels._types import Floats, Integers
 
 MAX_SUBJECTS = 10_000

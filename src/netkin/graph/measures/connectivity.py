@@ -79,7 +79,7 @@ def find_components(graph: Graph) -> tuple[Integers, Integers, Integers]:
     size = len(graph.starts)
     labels = np.empty((size, graph.n_nodes), np.int64)
     count, largest = np.empty(size, np.int64), np.empty(size, np.int64)
-    label_components(*graph.both_ways(), graph.directed, labels, count, largest)
+    label_components(graph.starts, graph.targets, graph.directed, labels, count, largest)
     return labels, count, largest
 
 

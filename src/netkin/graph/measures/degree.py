@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from netkin._core.options import as_choice, as_flag, as_number
-from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
+from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph, count_pairs
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph._degrees import add_arcs, count_arcs
 
 _MODES = ("all", "in", "out")
+_WHOLE = np.dtype(np.int64)
 
 
 def degrees(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
@@ -29,7 +30,7 @@ def degrees(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
     array([1, 2, 1])
     """
     graph = as_graph(g, "g", directed)
-    return graph.shaped(count_edges(graph, mode))
+    return _degrees(graph, mode, (*graph.stack_shape, graph.n_nodes))
 
 
 def strengths(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
@@ -45,6 +46,8 @@ def degree_distribution(g: Any, *, mode: str = "all", directed: bool | None = No
     """
     graph = as_graph(g, "g", directed)
     counts = count_edges(graph, mode)
+    if not graph.stack_shape:
+        return np.bincount(counts[0]) / graph.n_nodes
     width = counts.max(initial=0) + 1
     cells = counts + width * np.arange(len(counts))[:, None]
     histograms = np.bincount(cells.ravel(), minlength=width * len(counts))
@@ -60,7 +63,7 @@ def max_degree(g: Any, *, mode: str = "all", directed: bool | None = None) -> An
 def density(g: Any, *, directed: bool | None = None) -> Any:
     """The share of possible edges that are present."""
     graph = as_graph(g, "g", directed)
-    return graph.shaped(graph.arc_counts / (graph.n_nodes * (graph.n_nodes - 1)))
+    return graph.n_edges / count_pairs(graph.n_nodes, graph.directed)
 
 
 def hubs(
@@ -99,9 +102,13 @@ def hubs(
 
 def count_edges(graph: Graph, mode: str) -> Integers:
     """Degrees, with one row for each graph."""
+    return _degrees(graph, mode, (len(graph.starts), graph.n_nodes))
+
+
+def _degrees(graph: Graph, mode: str, shape: tuple[int, ...]) -> Integers:
     if as_choice("mode", mode, _MODES) != "out" and graph.directed:
-        return _add_up(graph, mode, NO_WEIGHTS).astype(np.int64)
-    counts = np.empty((len(graph.starts), graph.n_nodes), np.int64)
+        return _add_up(graph, mode, NO_WEIGHTS).astype(_WHOLE).reshape(shape)
+    counts = np.empty(shape, _WHOLE)
     count_arcs(graph.starts, counts)
     return counts
 

@@ -1,5 +1,6 @@
 """Measures of shortest paths."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from netkin._core.errors import warn
 from netkin._core.options import as_choice, as_flag
 from netkin._core.parallel import runs_inline
-from netkin.graph.measures.connectivity import largest_component
+from netkin.graph.measures.connectivity import find_components, largest_component
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.searches import Search, search_all
 from netkin.graph.weights import check_positive, uses_weights
@@ -104,25 +105,36 @@ def unreachable_share(
     0.5
     """
     graph = as_graph(g, "g", directed)
-    return _measure(graph, _path_sums.UNREACHABLE, False, nodal, workers, progress)
+    if graph.directed:
+        return _measure(graph, _path_sums.UNREACHABLE, False, nodal, workers, progress)
+    # A node reaches just its component, and finding those is too quick for threads or a bar.
+    runs_inline(0.0, workers, as_flag("progress", progress))
+    n, labels = graph.n_nodes, find_components(graph)[0]
+    labels += np.arange(0, labels.size, n)[:, None]
+    missed = n - np.bincount(labels.ravel())[labels]
+    nodal = as_flag("nodal", nodal)
+    return graph.shaped(missed / (n - 1) if nodal else missed.sum(axis=1) / (n * (n - 1)))
 
 
 def _measure(
     graph: Graph, rule: int, weighted: bool, nodal: bool, workers: int | None, progress: bool
 ) -> Any:
     nodal = as_flag("nodal", nodal)
-    values = np.empty(len(graph.starts) * (graph.n_nodes if nodal else 1))
     if uses_weights(graph, weighted):
         check_positive(graph, "path lengths")
         sums, parts = search_all(_WEIGHTED, graph, 1.0 / graph.weights, workers, progress)
-        undefined = _path_sums.summarize_paths(sums, parts, rule, values)
-    elif runs_inline(_BINARY.seconds_for(graph), workers, progress):
-        undefined = _breadth_first.measure_binary_paths(*graph.both_ways(), rule, values)
     else:
+        is_one = not (nodal or graph.stack_shape)
+        if is_one and runs_inline(_BINARY.seconds_for(graph), workers, progress):
+            # A small graph's search takes no longer than the Python below.
+            value = _breadth_first.measure_one(graph.starts, graph.targets, graph.directed, rule)
+            if not math.isnan(value):
+                return value
         sums, parts = search_all(_BINARY, graph, None, workers, progress)
-        undefined = _path_sums.summarize_paths(sums, parts, rule, values)
+    values = np.empty(graph.n_graphs * (graph.n_nodes if nodal else 1))
+    _path_sums.summarize_paths(sums, parts, rule, values)
     if nodal:
         return graph.shaped(values.reshape(-1, graph.n_nodes))
-    if undefined >= 0:
-        warn(f"{graph.label(undefined)} has no pair of nodes to average over, so L is NaN.")
+    if np.count_nonzero(np.isnan(values)):
+        warn(f"{graph.label(values.argmax())} has no pair of nodes to average over, so L is NaN.")
     return graph.shaped(values)

@@ -55,13 +55,12 @@ def clustering(
     skip = as_choice("low_degree", low_degree, ("zero", "skip")) == "skip"
     if as_flag("nodal", nodal):
         rule = _triangles.NODAL_OF_DEFINED if skip else _triangles.NODAL
-        values = _measure(graph, rule, method, weighted, workers, progress)
-        return graph.shaped(values.reshape(-1, graph.n_nodes))
+        return _measure(graph, rule, method, weighted, workers, progress)
     rule = _triangles.MEAN_OF_DEFINED if skip else _triangles.MEAN
     values = _measure(graph, rule, method, weighted, workers, progress)
     if skip and np.isnan(values).any():
-        warn(f"{graph.label(values.argmax())} has no node with two neighbours, so C is NaN.")
-    return graph.shaped(values)
+        warn(f"{graph.label(np.argmax(values))} has no node with two neighbours, so C is NaN.")
+    return values
 
 
 def transitivity(
@@ -84,36 +83,36 @@ def transitivity(
     0.6
     """
     graph = as_graph(g, "g", directed)
-    return graph.shaped(_measure(graph, _triangles.POOLED, method, weighted, workers, progress))
+    return _measure(graph, _triangles.POOLED, method, weighted, workers, progress)
 
 
 def _measure(
     graph: Graph, rule: int, method: str, weighted: bool, workers: int | None, progress: bool
-) -> Floats:
-    by_neighbors = as_choice("method", method, METHODS) == "neighbors"
-    weighted = uses_weights(graph, weighted) and not by_neighbors
-    n, count = graph.n_nodes, len(graph.starts)
-    values = np.empty(count * n if rule >= _triangles.NODAL else count)
-    seconds = len(graph.targets) * (1e-9 + 1e-12 * n) + 1e-8 * n * count
+) -> Any:
+    as_choice("method", method, METHODS)
+    weighted = uses_weights(graph, weighted) and method != "neighbors"
+    starts, targets, n = graph.starts, graph.targets, graph.n_nodes
+    count, nodal = len(starts), rule >= _triangles.NODAL
+    seconds = 1e-12 * (len(targets) * (1000 + n) + 10_000 * n * count)
     if graph.directed or (weighted and (method != "barrat" or n > _triangles.FEW_NODES)):
         links, closed, wedges = _terms(graph, method, weighted)
-        inputs = links.starts, links.targets, closed, wedges, not by_neighbors
+        inputs = links.starts, links.targets, closed, wedges, method != "neighbors"
         kernel, seconds = partial(_triangles.sum_triangles, *inputs), 8.0 * seconds
     else:
         weights = NO_WEIGHTS
         if weighted:
             check_positive(graph, "clustering")
             weights = graph.weights  # Barrat's coefficient does not depend on their scale.
-        if runs_inline(seconds, workers, progress):
-            _triangles.measure_triangles(graph.starts, graph.targets, weights, rule, values)
-            return values
-        kernel = partial(_triangles.count_triangles, graph.starts, graph.targets, weights)
-    sums = np.empty((count, 2, n))
+        if not (nodal or graph.stack_shape) and runs_inline(seconds, workers, progress):
+            # A small graph's count takes no longer than the Python below.
+            return _triangles.measure_one(starts, targets, weights, rule)
+        kernel = partial(_triangles.count_triangles, starts, targets, weights)
+    sums, values = np.empty((count, 2, n)), np.empty(count * n if nodal else count)
     run_graphs(partial(kernel, sums), count, seconds, workers, progress)
     if graph.directed:
         sums[:, _triangles.OPEN] *= 2.0  # Two arcs can link a pair of neighbours.
     _triangles.summarize_triangles(sums, rule, values)
-    return values
+    return graph.shaped(values.reshape(-1, n) if nodal else values)
 
 
 def _terms(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from netkin._core.arrays import Names
 from netkin._core.stacks import Stack, index_label
-from netkin.graph.packed import Graph
+from netkin.graph.packed import Graph, count_pairs
 from netkin.kernels._types import Floats
 from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._shortlist import shortlist
@@ -19,11 +19,6 @@ from netkin.kernels.graph._shortlist import shortlist
 # calls it keeps only a small one, of 2 MB.
 _MOST_KEPT = 2**17
 _between_calls = threading.local()
-
-
-def count_pairs(n_nodes: int, directed: bool) -> int:
-    """The number of possible edges."""
-    return n_nodes * (n_nodes - 1) // (1 if directed else 2)
 
 
 class Block(NamedTuple):

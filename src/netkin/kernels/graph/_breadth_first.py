@@ -7,11 +7,11 @@ A level is the OR of the neighbours' vectors, and the bits gained are paths of t
 import numpy as np
 
 from netkin.kernels._buffers import new_vectors
-from netkin.kernels._jit import inlined, kernel, step
+from netkin.kernels._jit import allocator, inlined, kernel, step
 from netkin.kernels._simd import VECTOR_BYTES, count_lane_ones, lane_sum, load, splat, store
 from netkin.kernels._types import Flags, Floats, Integers, Vector, Vectors
 from netkin.kernels.graph import _relaxation, _thin
-from netkin.kernels.graph._packed import Nodes
+from netkin.kernels.graph._packed import Nodes, reversed_arcs
 from netkin.kernels.graph._path_sums import DISTANCE, INVERSE, REACHED, summarize_paths
 from netkin.kernels.graph._traversal import (
     Links,
@@ -29,18 +29,20 @@ _Tally = tuple[Nodes, Flags, int, float, Floats]
 
 
 @kernel
-def measure_binary_paths(
-    starts: Integers,
-    targets: Nodes,
-    back_starts: Integers,
-    back_targets: Nodes,
-    rule: int,
-    values: Floats,
-) -> int:
-    """Search and summarise in one call, for jobs too small for threads."""
+def measure_one(starts: Integers, targets: Nodes, directed: bool, rule: int) -> float:
+    """Search and summarise a stack of one graph, in a single call."""
+    value = np.empty(1)
+    summarize_paths(sum_distances(starts, targets, directed), 1, rule, value)
+    return float(value[0])
+
+
+@allocator
+def sum_distances(starts: Integers, targets: Nodes, directed: bool) -> Floats:
+    """The sums of a whole stack, with one item for each graph."""
+    back_starts, back_targets = reversed_arcs(starts, targets, directed)
     sums, stop = np.zeros((len(starts), 3, starts.shape[1] - 1)), np.zeros(1, np.bool_)
     add_binary_distances(starts, targets, back_starts, back_targets, 1, sums, 0, len(starts), stop)
-    return summarize_paths(sums, 1, rule, values)
+    return sums
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._types import Flags, Integers
-from netkin.kernels.graph._packed import Nodes, arcs_of
+from netkin.kernels.graph._packed import Nodes, arcs_of, reversed_arcs
 from netkin.kernels.graph._traversal import Links, extend_queue, spread
 
 
@@ -12,8 +12,6 @@ from netkin.kernels.graph._traversal import Links, extend_queue, spread
 def label_components(
     starts: Integers,
     targets: Nodes,
-    back_starts: Integers,
-    back_targets: Nodes,
     directed: bool,
     labels: Integers,
     counts: Integers,
@@ -24,6 +22,7 @@ def label_components(
     The largest has the label 0; of equal ones, the one with the lowest node.
     """
     n = labels.shape[1]
+    back_starts, back_targets = reversed_arcs(starts, targets, directed)
     scratch = np.empty((2, n + 1), np.uint32), np.empty(n, np.bool_), np.empty(n, np.int64)
     for g in range(len(starts)):
         links, back = (starts[g], targets), (back_starts[g], back_targets)

@@ -7,10 +7,11 @@ from netkin.kernels.graph._packed import Nodes, arcs_of
 
 @kernel
 def count_arcs(starts: Integers, counts: Integers) -> None:
-    """Fill `counts` with the length of each node's row."""
+    """Fill `counts`, of any shape, with the length of each node's row."""
+    n = starts.shape[1] - 1
     for g in range(len(starts)):
-        for u in range(counts.shape[1]):
-            counts[g, u] = starts[g, u + 1] - starts[g, u]
+        for u in range(n):
+            counts.flat[g * n + u] = starts[g, u + 1] - starts[g, u]
 
 
 @kernel

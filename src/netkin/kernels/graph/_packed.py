@@ -168,6 +168,15 @@ def transpose_all(starts: Integers, targets: Nodes, weights: Floats) -> Rows:
     return new
 
 
+@allocator
+def reversed_arcs(starts: Integers, targets: Nodes, directed: bool) -> tuple[Integers, Nodes]:
+    """`starts` and `targets` with all arcs reversed, which an undirected stack has already."""
+    if not directed:
+        return starts, targets
+    back = transpose_all(starts, targets, np.empty(0))
+    return back[0], back[1]
+
+
 @kernel
 def add_all(first: Rows, second: Rows) -> Rows:
     """The sum of two stacks' adjacency matrices."""

@@ -17,12 +17,9 @@ REACHABLE, HARMONIC, INFINITE, EFFICIENCY, UNREACHABLE = range(5)
 
 
 @kernel
-def summarize_paths(sums: Floats, parts: int, rule: int, values: Floats) -> int:
-    """Fill a flat array with each graph's value or, if it is that long, each node's.
-
-    Returns the first NaN's index, or -1.
-    """
-    n, undefined = sums.shape[2], -1
+def summarize_paths(sums: Floats, parts: int, rule: int, values: Floats) -> None:
+    """Fill a flat array with each graph's value or, if it is that long, each node's."""
+    n = sums.shape[2]
     group = n if len(values) * parts == len(sums) else 1
     for k in range(len(values)):
         g, first = divmod(k * group, n)
@@ -33,9 +30,6 @@ def summarize_paths(sums: Floats, parts: int, rule: int, values: Floats) -> int:
                 inverse += item[INVERSE, v]
                 reached += item[REACHED, v]
         values[k] = _value(rule, distance, inverse, reached - group, group * (n - 1.0))
-        if undefined < 0 and np.isnan(values[k]):
-            undefined = k
-    return undefined
 
 
 @step

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from netkin.kernels._jit import kernel
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph import _packed
-from netkin.kernels.graph._breadth_first import measure_binary_paths
+from netkin.kernels.graph._breadth_first import sum_distances
 from netkin.kernels.graph._packed import Nodes
-from netkin.kernels.graph._path_sums import REACHABLE
+from netkin.kernels.graph._path_sums import REACHABLE, summarize_paths
 from netkin.kernels.graph._rewirable import plan_trials
 from netkin.kernels.graph._rewiring import draw_rewired
-from netkin.kernels.graph._triangles import MEAN, measure_triangles
+from netkin.kernels.graph._triangles import MEAN, count_triangles, summarize_triangles
 
 
 class Graphs(NamedTuple):
@@ -49,11 +49,8 @@ def pack_graphs(adjacency: NDArray[Any]) -> Graphs:
 def path_length(graphs: Graphs) -> Floats:
     """Each graph's mean distance over the pairs that have a path; NaN if there is none."""
     starts, targets, directed = graphs
-    back = starts, targets, np.empty(0)
-    if directed:
-        back = _packed.transpose_all(*back)
     values = np.empty(len(starts))
-    measure_binary_paths(starts, targets, back[0], back[1], REACHABLE, values)
+    summarize_paths(sum_distances(starts, targets, directed), 1, REACHABLE, values)
     return values
 
 
@@ -63,8 +60,10 @@ def clustering(graphs: Graphs) -> Floats:
     starts, targets, directed = graphs
     if directed:
         raise ValueError("This kernel is for undirected graphs. Use netkin.graph.clustering.")
-    values = np.empty(len(starts))
-    measure_triangles(starts, targets, np.empty(0), MEAN, values)
+    count = len(starts)
+    sums, values = np.empty((count, 2, starts.shape[1] - 1)), np.empty(count)
+    count_triangles(starts, targets, np.empty(0), sums, 0, count, np.zeros(1, np.bool_))
+    summarize_triangles(sums, MEAN, values)
     return values
 
 

@@ -17,8 +17,10 @@ from netkin.kernels._simd import (
     load,
     splat,
     store,
+    where,
 )
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
+from netkin.kernels._unaligned import load_part
 from netkin.kernels.graph._packed import Nodes, arcs_of, most_arcs
 from netkin.kernels.graph._traversal import Links
 
@@ -34,13 +36,11 @@ FEW_NODES = 4 * _BITS
 
 
 @kernel
-def measure_triangles(
-    starts: Integers, targets: Nodes, weights: Floats, rule: int, values: Floats
-) -> None:
-    """Count and summarise in one call, for jobs too small for threads."""
-    sums = np.empty((len(starts), 2, starts.shape[1] - 1))
-    count_triangles(starts, targets, weights, sums, 0, len(starts), np.zeros(1, np.bool_))
-    summarize_triangles(sums, rule, values)
+def measure_one(starts: Integers, targets: Nodes, weights: Floats, rule: int) -> float:
+    """Count and average a stack of one graph, in a single call."""
+    sums = np.empty((1, 2, starts.shape[1] - 1))
+    count_triangles(starts, targets, weights, sums, 0, 1, np.zeros(1, np.bool_))
+    return _average(sums[0, CLOSED], sums[0, OPEN], rule)
 
 
 @kernel
@@ -283,13 +283,16 @@ def summarize_triangles(sums: Floats, rule: int, values: Floats) -> None:
 @step
 def _average(closed: Floats, wedges: Floats, rule: int) -> float:
     """Not a `reduction`, whose last digit would depend on the kernel that it is compiled into."""
-    all_closed = all_wedges = ratios = defined = 0.0
-    for v in range(len(closed)):
-        all_closed, all_wedges = all_closed + closed[v], all_wedges + wedges[v]
-        ratios += closed[v] / (wedges[v] if wedges[v] else 1.0)
-        defined += wedges[v] > 0.0
+    n = len(closed)
+    zeros = all_closed = all_wedges = ratios = counts = splat(closed, 0.0)
+    for v in range(0, n, LANES64):
+        top, bottom = load_part(closed, v, n - v, zeros), load_part(wedges, v, n - v, zeros)
+        all_closed, all_wedges = all_closed + top, all_wedges + bottom
+        ratios = ratios + top / where(bottom > 0.0, bottom, 1.0)
+        counts = where(bottom > 0.0, counts + 1.0, counts)
+    defined = lane_sum(counts)
     if rule == POOLED:
-        return all_closed / all_wedges if defined else 0.0
+        return float(lane_sum(all_closed) / lane_sum(all_wedges)) if defined else 0.0
     if rule == MEAN:
-        return ratios / len(closed)
-    return ratios / defined if defined else np.nan
+        return float(lane_sum(ratios) / n)
+    return float(lane_sum(ratios) / defined) if defined else np.nan
