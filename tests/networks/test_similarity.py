@@ -254,3 +254,15 @@ def test_edge_correlation_keeps_its_digits_far_from_zero(order):
     a, b = (random_networks(9, 12, seed, directed=True) for seed in (0, 1))
     far = netkin.edge_correlation(np.asarray(a + 1e5, order=order), np.asarray(b, order=order))
     assert_allclose(far, netkin.edge_correlation(a, b), atol=1e-9)
+
+
+@given(st.integers(1, 70), st.integers(1, 20), st.sampled_from([1, 2, 9, 191, 193, 400]))
+def test_dot_products_keep_their_digits_at_any_scale(m, k, width):
+    rng = np.random.default_rng(m)
+    a, b = (rng.normal(size=(n, width)) * np.geomspace(1e-40, 1e40, n)[:, None] for n in (m, k))
+    a[m // 2] = 0.0
+    for other in (b, a):
+        found = pairwise.dot_products(a, other, 2)
+        lengths = np.outer(np.linalg.norm(a, axis=1), np.linalg.norm(other, axis=1))
+        assert (abs(found - a @ other.T) <= 1e-14 * lengths).all()
+    assert_array_equal(found, found.T)

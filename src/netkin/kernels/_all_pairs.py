@@ -1,4 +1,4 @@
-"""sF between all pairs of two blocks of networks.
+"""sF between all pairs of two blocks of networks, or plain dot products.
 
 Squared distances come from `|a|**2 + |b|**2 - 2 a.b`, fused with the rest of sF in tiles that
 stay in the cache. That form cancels for near-identical networks, so those pairs are summed
@@ -20,7 +20,7 @@ import numpy as np
 
 from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import inlined, kernel, step
-from netkin.kernels._panels import PANEL_PAIR, SEGMENT, panel_size, panels_in
+from netkin.kernels._panels import PANEL_PAIR, SEGMENT, panels_in
 from netkin.kernels._simd import LANES64, any_lane, broadcast, load, splat, sqrt, store, where
 from netkin.kernels._types import Flags, Floats, Vector, Vectors
 from netkin.kernels._unaligned import prefetch, transpose_square
@@ -31,6 +31,7 @@ _PATCHES_A_PANEL = TILE // PANEL_PAIR
 _CANCELLED = 1 / 256
 
 RECTANGLE, SQUARE, CONDENSED = range(3)
+PRODUCTS = 0.0
 
 # Consecutive networks of a stack: the space that they are packed in, the first, and the stop.
 Block: TypeAlias = tuple[Floats, int, int]
@@ -40,22 +41,27 @@ _Two: TypeAlias = tuple[Vector, Vector]
 _FourRows: TypeAlias = tuple[_Two, _Two, _Two, _Two]
 
 
+def seconds_a_tile(n_rows: int, n_columns: int, size: int) -> float:
+    """A rough cost of one tile of rows against all columns, for sizing chunks."""
+    return min(TILE, n_rows) * n_columns * (1e-9 + 2e-11 * size)
+
+
 @kernel
-def fill_similarities(
+def fill_pairs(
     rows: Block,
     columns: Block,
-    p: int,
-    undirected: bool,
+    size: int,
+    factor: float,
     result: Result,
     first_tile: int,
     stop_tile: int,
     stop: Flags,
 ) -> None:
-    """Write sF of some tiles of `rows` against all `columns`.
+    """Write sF of some tiles of `rows` against all `columns`, in panels of `size` vectors.
 
-    `SQUARE` and `CONDENSED` compute each pair once.
+    `factor` turns a sum of squared differences into dF squared, or else is `PRODUCTS`. `SQUARE`
+    and `CONDENSED` compute each pair once.
     """
-    size, factor = panel_size(p, undirected), (4.0 if undirected else 2.0) / p
     ours = panels_in(rows[0], size, 0, rows[2] - rows[1])
     theirs = panels_in(columns[0], size, 0, columns[2] - columns[1])
     patches = new_vectors(TILE * TILE // LANES64, np.float64).reshape((-1, LANES64, PANEL_PAIR))
@@ -99,7 +105,11 @@ def _fill_tile(
                 _add_products(panel, pair, (first, last), upcoming, patch)
                 if last == n_entries:
                     _prefetch_places(row + LANES64, column, result)
-                    _as_similarities(panel, pair, factor, row - column if within else TILE, patch)
+                    if factor == PRODUCTS:
+                        _as_products(panel, pair, patch)
+                    else:
+                        itself = row - column if within else TILE
+                        _as_similarities(panel, pair, factor, itself, patch)
                     _write_patch(patch, row, min(LANES64, rows[1] - row), column, result)
 
 
@@ -174,6 +184,15 @@ def _add_to_patch(patch: Floats, first_row: int, sums: _FourRows, started: bool)
         for half in range(2):
             at, total = 2 * (first_row + row) + half, sums[row][half]
             store(patch, at, total + load(patch, at) if started else total)
+
+
+@step
+def _as_products(panel: Vectors, pair: Floats, patch: Floats) -> None:
+    lengths, offsets = len(panel) - 2, len(panel) - 1
+    for at in range(PANEL_PAIR):
+        lane, theirs = at // 2, pair[at % 2]
+        cosines = load(patch, at) - 0.5 * (load(theirs, offsets) + panel[offsets, lane])
+        store(patch, at, cosines * (load(theirs, lengths) * panel[lengths, lane]))
 
 
 @inlined

@@ -1,7 +1,8 @@
 """Networks packed for the all-pairs kernel, one per lane.
 
 A panel's vectors are the entries, padded to threes; then `|a|**2`; and last that plus twice the
-network's own terms of Winograd's identity, `a0 a1` of each three.
+network's own terms of Winograd's identity, `a0 a1` of each three. For dot products, the entries
+are scaled to length 1, and the last two vectors are their former length and twice the own terms.
 """
 
 from typing import Any
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 from netkin.kernels._buffers import vectors_in
 from netkin.kernels._frobenius import diagonal_counts
 from netkin.kernels._jit import allocator, kernel, step
-from netkin.kernels._simd import LANES64, load, splat, store
-from netkin.kernels._types import Floats, Vectors
+from netkin.kernels._simd import LANES64, load, splat, sqrt, store, where
+from netkin.kernels._types import Flags, Floats, Vectors
 from netkin.kernels._unaligned import RUNS_AHEAD, load_part, prefetch, transpose
 
 PANEL_PAIR = 2 * LANES64  # Networks are padded with empty ones to a multiple of this.
@@ -22,8 +23,14 @@ SEGMENT = 192  # Entries at a time, so that the panels in use stay in the first-
 
 @step
 def panel_size(p: int, undirected: bool) -> int:
-    """A panel's vectors: a strictly lower triangle or all entries, padded to threes; two sums."""
-    return -(-(p * (p - 1) // 2 if undirected else p * p) // 3) * 3 + 2
+    """A panel's vectors, for a strictly lower triangle or all entries."""
+    return padded_size(p * (p - 1) // 2 if undirected else p * p)
+
+
+@step
+def padded_size(n_entries: int) -> int:
+    """A panel's vectors, for so many entries."""
+    return -(-n_entries // 3) * 3 + 2
 
 
 def new_space(n_networks: int, size: int) -> Floats:
@@ -83,6 +90,29 @@ def pack_woven(
                 )
     for number in range(len(panels)):
         _finish_panel(panels[number], p, undirected)
+
+
+@kernel
+def pack_for_products(vectors: Floats, space: Floats, start: int, stop: int, _: Flags) -> None:
+    """Pack a range of rows that starts at a multiple of `PANEL_PAIR`.
+
+    Winograd's identity adds entries of two rows, so the shorter row would lose digits unscaled.
+    """
+    n_entries = vectors.shape[1]
+    panels = panels_in(space, padded_size(n_entries), start, stop - start)
+    for number in range(len(panels)):
+        own, panel = vectors[start + number * LANES64 : stop][:LANES64], panels[number]
+        for idle in range(0 if len(own) < LANES64 else n_entries, len(panel)):
+            store(panel, idle, splat(panel, 0.0))
+        transpose(own, panel)
+        _add_own_terms(panel)
+        length = sqrt(load(panel, len(panel) - 2))
+        scale = where(length > 0.0, 1.0 / length, 0.0)
+        for entry in range(n_entries):
+            store(panel, entry, load(panel, entry) * scale)
+        _add_own_terms(panel)
+        store(panel, len(panel) - 1, load(panel, len(panel) - 1) - load(panel, len(panel) - 2))
+        store(panel, len(panel) - 2, length)
 
 
 @step

@@ -1,4 +1,4 @@
-"""sF between every network of a stack and every other."""
+"""sF between every network of a stack and every other, and dot products by the same kernel."""
 
 import math
 from dataclasses import replace
@@ -11,10 +11,26 @@ from netkin._core.limits import check_result_size
 from netkin._core.options import as_flag
 from netkin._core.parallel import progress_bar, run_chunks
 from netkin._core.stacks import Stack, aligned, as_stack, check_weights
-from netkin.kernels import _all_pairs
-from netkin.kernels._all_pairs import TILE, Block, fill_similarities
+from netkin.kernels._all_pairs import (
+    CONDENSED,
+    PRODUCTS,
+    RECTANGLE,
+    SQUARE,
+    TILE,
+    Block,
+    fill_pairs,
+    seconds_a_tile,
+)
 from netkin.kernels._inspection import is_plainly_undirected
-from netkin.kernels._panels import PANEL_PAIR, new_space, pack_networks, pack_woven, panel_size
+from netkin.kernels._panels import (
+    PANEL_PAIR,
+    new_space,
+    pack_for_products,
+    pack_networks,
+    pack_woven,
+    padded_size,
+    panel_size,
+)
 from netkin.kernels._types import Flags, Floats
 
 _BLOCK_ENTRIES = 2**22  # 32 MiB. Two blocks are packed at a time, whatever the stacks' size.
@@ -60,12 +76,12 @@ def pairwise_similarity(
     m = rows.shape[-1]
     if others is None:
         columns = rows
-        layout = _all_pairs.CONDENSED if as_flag("condensed", condensed) else _all_pairs.SQUARE
+        layout = CONDENSED if as_flag("condensed", condensed) else SQUARE
     elif as_flag("condensed", condensed):
         raise ValueError("condensed=True is for one stack against itself; leave out others.")
     else:
         columns = _with_leading_axis(aligned(as_stack(others, "others"), rows))
-        layout = _all_pairs.RECTANGLE
+        layout = RECTANGLE
     try:
         leading = rows.shape[:-1]
         if leading != columns.shape[:-1]:
@@ -92,6 +108,24 @@ def pairwise_similarity(
             for each in (rows, columns)
         )
         _fill(one, other, undirected, layout, out[index], workers, progress)
+    return out
+
+
+def dot_products(left: Floats, right: Floats, workers: int | None) -> Floats:
+    """`left @ right.T` for non-empty arrays in C order; unlike BLAS, it obeys `workers`."""
+    (m, n_entries), k = left.shape, len(right)
+    size, out = padded_size(n_entries), np.empty((m, k))
+
+    def pack(vectors: Floats) -> Block:
+        space, count = new_space(len(vectors), size), len(vectors)
+        task = partial(pack_for_products, vectors, space)
+        run_chunks(task, count, seconds_each=1e-9 * size, multiple=PANEL_PAIR, workers=workers)
+        return space, 0, count
+
+    rows = pack(left)
+    columns, layout = (rows, SQUARE) if right is left else (pack(right), RECTANGLE)
+    task = partial(fill_pairs, rows, columns, size, PRODUCTS, (out, layout, k))
+    run_chunks(task, -(-m // TILE), seconds_each=seconds_a_tile(m, k, size), workers=workers)
     return out
 
 
@@ -145,10 +179,10 @@ def _fill(
 ) -> None:
     """Go through all pairs of blocks of two `(m, p, p)` stacks."""
     p, m, k = nets.p, len(nets.array), len(others.array)
-    n_entries, within = panel_size(p, undirected), layout != _all_pairs.RECTANGLE
+    n_entries, within = panel_size(p, undirected), layout != RECTANGLE
     size = max(1, _BLOCK_ENTRIES // (n_entries * PANEL_PAIR)) * PANEL_PAIR
     result = np.atleast_2d(out), layout, k
-    seconds_a_tile = min(TILE, m) * min(size, k) * (1e-9 + 2e-11 * n_entries)
+    factor, seconds = (4.0 if undirected else 2.0) / p, seconds_a_tile(m, min(size, k), n_entries)
     starts = range(0, m, size)
     with progress_bar(len(starts), progress) as show:
         for done, row in enumerate(starts, 1):
@@ -157,6 +191,6 @@ def _fill(
             for column in range(row if within else 0, k, size):
                 is_own = within and column == row
                 columns = rows if is_own else _pack(others, column, size, undirected, workers)
-                task = partial(fill_similarities, rows, columns, p, undirected, result)
-                run_chunks(task, n_tiles, seconds_each=seconds_a_tile, workers=workers)
+                task = partial(fill_pairs, rows, columns, n_entries, factor, result)
+                run_chunks(task, n_tiles, seconds_each=seconds, workers=workers)
             show(done)

@@ -8,7 +8,13 @@ import numpy as np
 from netkin._core.errors import warn
 from netkin._core.frames import as_frame
 from netkin._core.options import as_flag
-from netkin.graph.direct.overlap import Moments, agreement, extreme_moments, moments, shared_arcs
+from netkin.graph.direct.overlap import (
+    Moments,
+    differing_entries,
+    extreme_moments,
+    moments,
+    shared_arcs,
+)
 from netkin.graph.direct.pairs import as_pairs
 
 
@@ -61,11 +67,7 @@ def hamming(
     array([[0, 4],
            [4, 0]])
     """
-    pairs = as_pairs(a, b, directed, weighted).aligned()
-    out = agreement(pairs, workers)
-    np.subtract(pairs.a.arc_counts[pairs.first], out, out=out)
-    out += pairs.b.arc_counts[pairs.second]
-    return _plain(out)
+    return _plain(differing_entries(as_pairs(a, b, directed, weighted).aligned(), workers))
 
 
 def covariance(

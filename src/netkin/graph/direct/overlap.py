@@ -15,16 +15,18 @@ from numpy.typing import NDArray
 from netkin._core.parallel import count_workers, run_chunks
 from netkin.graph.direct.pairs import Pairs
 from netkin.graph.packed import Graph
+from netkin.kernels._panels import PANEL_PAIR
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.graph import _overlap
 from netkin.kernels.graph._overlap import PRODUCT_TILE, WORD_GROUP, Rows, Words, row_offset
 from netkin.kernels.graph._packed import weight_ranges
+from netkin.networks.pairwise import dot_products
 
 Centred: TypeAlias = tuple[Rows, Floats]  # A stack, and the mean to take off each graph.
 
 _FEWEST_PARTNERS = 4
 _SPARSEST_BITS, _SPARSEST_VECTORS = 0.002, 0.02  # Densities.
-# Up to here, skipping the zeros beats BLAS. It needs a tile of whole vectors in the cache.
+# Up to here, skipping the zeros is quicker. It needs a tile of whole vectors in the cache.
 _DENSEST_SKIPPED, _LONGEST_SKIPPED = 0.3, 2**16
 _BLOCK_ENTRIES = 2**23  # 64 MiB.
 
@@ -42,8 +44,8 @@ class Moments(NamedTuple):
 def shared_arcs(pairs: Pairs, workers: int | None) -> Integers:
     """How many entries are edges in both graphs."""
     a, b = pairs.a, pairs.b
-    if _is_table(pairs) and _density(pairs) >= _SPARSEST_BITS:
-        return _pick(pairs, _shared_bits(a, b, pairs.undirected, workers))
+    if _suits_bits(pairs):
+        return _count_bits(pairs, False, workers)
     first, second = pairs.listed()
     out = np.empty(len(first), np.int64)
 
@@ -55,15 +57,20 @@ def shared_arcs(pairs: Pairs, workers: int | None) -> Integers:
     return pairs.spread(out)
 
 
-def agreement(pairs: Pairs, workers: int | None) -> Integers:
-    """The entries that are edges in both graphs, plus those of them whose weights are equal."""
-    if not pairs.weighted:
-        shared = shared_arcs(pairs, workers)
-        shared *= 2
-        return shared
-    a, b = ((_weighted_rows(side), np.zeros(side.n_graphs)) for side in (pairs.a, pairs.b))
-    found = _compare_weights(pairs, a, b, workers)
-    return pairs.spread((found[_overlap.SHARED] + found[_overlap.EQUAL]).astype(np.int64))
+def differing_entries(pairs: Pairs, workers: int | None) -> Integers:
+    """How many entries are edges in only one graph, or have unequal weights."""
+    if pairs.weighted:
+        a, b = ((_weighted_rows(side), np.zeros(side.n_graphs)) for side in (pairs.a, pairs.b))
+        found = _compare_weights(pairs, a, b, workers)
+        out = pairs.spread((found[_overlap.SHARED] + found[_overlap.EQUAL]).astype(np.int64))
+    elif _suits_bits(pairs):
+        return _count_bits(pairs, True, workers)
+    else:
+        out = shared_arcs(pairs, workers)
+        out *= 2
+    np.subtract(pairs.a.arc_counts[pairs.first], out, out=out)
+    out += pairs.b.arc_counts[pairs.second]
+    return out
 
 
 def binary_moments(pairs: Pairs, shared: Integers) -> Moments:
@@ -89,7 +96,7 @@ def extreme_moments(pairs: Pairs, workers: int | None) -> tuple[Moments, Moments
     count_workers(workers)
     if pairs.weighted:
         a, b, rest = _centred(pairs)
-        sums, differences = _folded_products(pairs, a, b)
+        sums, differences = _folded_products(pairs, a, b, workers)
         return Moments(sums - differences, *rest), Moments(sums + differences, *rest)
     one, other = pairs.a.arc_counts[pairs.first], pairs.b.arc_counts[pairs.second]
     fewest = np.maximum(one + other - pairs.n_entries, 0)
@@ -108,8 +115,7 @@ def _centred(pairs: Pairs) -> tuple[Centred, Centred, tuple[Floats, Floats, Floa
 
 def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
     """Means of products of centred entries."""
-    few = min(pairs.a.n_graphs, pairs.b.n_graphs) < _FEWEST_PARTNERS
-    if few or not _is_table(pairs) or _density(pairs) < _SPARSEST_VECTORS:
+    if not _suits_panels(pairs) or _density(pairs) < _SPARSEST_VECTORS:
         sums = _compare_weights(pairs, a, b, workers)[_overlap.PRODUCTS]
         return pairs.spread(sums / pairs.n_entries)
     n, half = pairs.a.n_nodes, pairs.undirected
@@ -118,7 +124,7 @@ def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floa
     if size <= _LONGEST_SKIPPED and pairs.a.arc_counts.max() <= _DENSEST_SKIPPED * pairs.n_entries:
         table = _sparse_products(a, b, half, size, count)
     else:
-        table = _dense_products(a, b, half)
+        table = _dense_products(a, b, half, count)
     table /= size
     return _pick(pairs, table)
 
@@ -126,6 +132,15 @@ def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floa
 def _is_table(pairs: Pairs) -> bool:
     """Whether there are several pairs, in which every graph of `a` meets every one of `b`."""
     return _FEWEST_PARTNERS <= math.prod(pairs.shape) == pairs.a.n_graphs * pairs.b.n_graphs
+
+
+def _suits_bits(pairs: Pairs) -> bool:
+    return _is_table(pairs) and _density(pairs) >= _SPARSEST_BITS
+
+
+def _suits_panels(pairs: Pairs) -> bool:
+    """Whether this is a table with enough graphs on both sides to pay for a matrix product."""
+    return _is_table(pairs) and min(pairs.a.n_graphs, pairs.b.n_graphs) >= _FEWEST_PARTNERS
 
 
 def _density(pairs: Pairs) -> float:
@@ -148,7 +163,8 @@ def _seconds_a_graph(graph: Graph) -> float:
     return 5e-9 + 1e-9 * (len(graph.targets) / max(graph.n_graphs, 1) + 2.5 * graph.n_nodes)
 
 
-def _shared_bits(a: Graph, b: Graph, half: bool, workers: int | None) -> Integers:
+def _count_bits(pairs: Pairs, differing: bool, workers: int | None) -> Integers:
+    a, b, half = pairs.a, pairs.b, pairs.undirected
     n_words = WORD_GROUP * -(-row_offset(a.n_nodes, a.n_nodes, half) // (64 * WORD_GROUP))
 
     def as_bits(graph: Graph) -> Words:
@@ -161,10 +177,10 @@ def _shared_bits(a: Graph, b: Graph, half: bool, workers: int | None) -> Integer
     a_bits = as_bits(a)
     b_bits = a_bits if b is a else as_bits(b)
     out = np.zeros((a.n_graphs, b.n_graphs), np.int64)
-    task = partial(_overlap.count_shared_bits, a_bits, b_bits, half, out)
+    task = partial(_overlap.count_bits, a_bits, b_bits, differing, half, out)
     seconds = 1e-10 * n_words * (b.n_graphs + 16)
     run_chunks(task, a.n_graphs, seconds_each=seconds, workers=workers, multiple=4)
-    return out
+    return _pick(pairs, out)
 
 
 def _weighted_rows(graph: Graph) -> Rows:
@@ -208,10 +224,10 @@ def _sparse_products(a: Centred, b: Centred, half: bool, size: int, workers: int
     return out
 
 
-def _dense_products(a: Centred, b: Centred, half: bool) -> Floats:
-    """By BLAS, a block of nodes at a time."""
+def _dense_products(a: Centred, b: Centred, half: bool, workers: int) -> Floats:
+    """A block of nodes at a time."""
     n = a[0][0].shape[1] - 1
-    step = max(1, _BLOCK_ENTRIES // (n * max(len(a[1]), len(b[1]))))
+    step = max(1, _BLOCK_ENTRIES // (n * max(len(a[1]), len(b[1]), PANEL_PAIR)))
 
     def block(side: Centred, first: int) -> Floats:
         last = min(first + step, n)
@@ -221,20 +237,21 @@ def _dense_products(a: Centred, b: Centred, half: bool) -> Floats:
 
     def product(first: int) -> Floats:
         left = block(a, first)
-        return left @ (left if b[0] is a[0] else block(b, first)).T
+        return dot_products(left, left if b[0] is a[0] else block(b, first), workers)
 
-    total = product(0)
-    for first in range(step, n, step):
+    start = int(half)  # Node 0 has no entry below the diagonal.
+    total = product(start)
+    for first in range(start + step, n, step):
         total += product(first)
     return total
 
 
-def _folded_products(pairs: Pairs, a: Centred, b: Centred) -> Floats:
+def _folded_products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
     """Mean products of the two parts of `fold_sorted`, each counted half.
 
     Reversing a vector keeps its sums and negates its differences, so these give both extremes.
     """
-    n, half, is_table = pairs.a.n_nodes, pairs.undirected, _is_table(pairs)
+    n, half, is_table = pairs.a.n_nodes, pairs.undirected, _suits_panels(pairs)
     size, ours = row_offset(n, n, half), _sorted_weights(a[0], half)
     theirs = ours if b[0] is a[0] else _sorted_weights(b[0], half)
     most_edges = max(each.arc_counts.max(initial=0) for each in (pairs.a, pairs.b)) >> half
@@ -251,15 +268,17 @@ def _folded_products(pairs: Pairs, a: Centred, b: Centred) -> Floats:
             out[1, :, -1] = 0.0
         return out
 
+    def multiply(left: Floats, right: Floats) -> Any:
+        if is_table:
+            return _pick(pairs, dot_products(left, right, workers))
+        return np.vecdot(left[pairs.first], right[pairs.second])
+
     def product(first: int) -> Floats:
         left = block(ours, a[1], first)
         right = left if theirs is ours else block(theirs, b[1], first)
-        if is_table:
-            return np.array([_pick(pairs, x @ y.T) for x, y in zip(left, right, strict=True)])
-        both = (
-            np.vecdot(x[pairs.first], y[pairs.second]) for x, y in zip(left, right, strict=True)
+        return np.array(
+            [multiply(x, x if right is left else y) for x, y in zip(left, right, strict=True)]
         )
-        return np.array(list(both))
 
     return np.asarray(sum(map(product, range(0, middle + 1, step))) / (2 * size))
 

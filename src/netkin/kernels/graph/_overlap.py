@@ -20,7 +20,7 @@ Rows: TypeAlias = tuple[Integers, Nodes, Floats]
 Listed: TypeAlias = tuple[Integers, Nodes, Floats]  # See `list_places`.
 Words: TypeAlias = NDArray[np.uint64]
 
-WORD_GROUP = 4  # `count_shared_bits` takes this many words at a time.
+WORD_GROUP = 4  # `count_bits` takes this many words at a time.
 PRODUCT_TILE = 3 * LANES64  # Graphs.
 _TILE, _COUNTS_AT_ONCE = 1024, 4096  # Graphs and pairs that stay in the first-level cache.
 _SAFE_SQUARE = 1e100  # Of weights: products of their variances neither overflow nor vanish.
@@ -193,20 +193,31 @@ def fill_bits(
 
 
 @kernel
-def count_shared_bits(
-    a: Words, b: Words, half: bool, out: Integers, first: int, last: int, stop: Flags
+def count_bits(
+    a: Words,
+    b: Words,
+    differing: bool,
+    half: bool,
+    out: Integers,
+    first: int,
+    last: int,
+    stop: Flags,
 ) -> None:
-    """Add to rows `first` to `last` of `out` the arcs that each graph shares with each of `b`."""
+    """Add to rows `first` to `last` of `out` the arcs that each graph shares with each of `b`.
+
+    With `differing`, count those that only one of the two has.
+    """
+    flip = ~np.uint64(0) if differing else np.uint64(0)
     n_rows = max(4, _COUNTS_AT_ONCE // b.shape[1])
     for row in range(first, last, n_rows):
-        _count_rows(a, b, row, min(row + n_rows, last), out)
+        _count_rows(a, b, flip, row, min(row + n_rows, last), out)
         for counts in out[row : min(row + n_rows, last)]:
             for j in range(len(counts)):
                 counts[j] <<= half
 
 
 @step
-def _count_rows(a: Words, b: Words, first: int, last: int, out: Integers) -> None:
+def _count_rows(a: Words, b: Words, flip: np.uint64, first: int, last: int, out: Integers) -> None:
     for low in range(0, b.shape[1], _TILE):
         tile = range(np.uint64(low), np.uint64(min(low + _TILE, b.shape[1])))
         for word in range(0, len(a), WORD_GROUP):
@@ -216,11 +227,17 @@ def _count_rows(a: Words, b: Words, first: int, last: int, out: Integers) -> Non
                 counts = out[i]
                 for j in tile:
                     counts[j] += (
-                        count_ones(a0 & b0[j])
-                        + count_ones(a1 & b1[j])
-                        + count_ones(a2 & b2[j])
-                        + count_ones(a3 & b3[j])
+                        _count(a0, b0[j], flip)
+                        + _count(a1, b1[j], flip)
+                        + _count(a2, b2[j], flip)
+                        + _count(a3, b3[j], flip)
                     )
+
+
+@step
+def _count(a: np.uint64, b: np.uint64, flip: np.uint64) -> int:
+    """The bits of `a & b`, or of `a ^ b` if `flip` is all ones."""
+    return count_ones((a & b) ^ (flip & (a | b)))
 
 
 @kernel
