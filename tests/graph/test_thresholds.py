@@ -233,3 +233,14 @@ def test_mouse_connectomes():
     assert_array_equal(found.sum(axis=(1, 2)), 2 * 5495)
     for name, measure in (("L", graph.path_length), ("C", graph.clustering)):
         assert measure(found) == pytest.approx([each[name] for each in subjects], abs=1e-9)
+
+
+@pytest.mark.parametrize("n", [3, 9, 70])
+def test_one_bad_entry_is_found_wherever_it_lies(n):
+    rng = np.random.default_rng(0)
+    for u, v in rng.permutation(np.argwhere(~np.eye(n, dtype=bool)))[:100]:
+        for bad, message in ((np.nan, "NaN"), (-np.inf, "infinite"), (2.0, "not symmetric")):
+            matrix = symmetric(n)
+            matrix[u, v] = bad
+            with pytest.raises(ValueError, match=message):
+                graph.threshold(matrix, value=0.5, directed=False)
