@@ -89,11 +89,15 @@ def diagonal_counts(diagonal: NDArray[Any]) -> bool:
 
 
 @inlined
+def _is_no_mark(loop: float) -> bool:
+    return math.isfinite(loop) and bool(abs(np.float64(loop) - 1.0) > _ONE_TO_ROUNDING)
+
+
+@inlined
 def _distance(a: NDArray[Any], b: NDArray[Any], p: int) -> float:
-    loops_a, loops_b = a[:: p + 1], b[:: p + 1]
-    if diagonal_counts(loops_a) and diagonal_counts(loops_b):
+    if _is_no_mark(a[0]) and _is_no_mark(b[0]):  # Then both diagonals count.
         return _as_distance(_squared_difference(a, b), p)
-    total = _squared_loops(loops_a, loops_b)
+    total = _squared_loops(a[:: p + 1], b[:: p + 1])
     for at in range(1, p * p, p + 1):
         total += _squared_difference(a[at : at + p], b[at : at + p])
     return _as_distance(total, p)

@@ -177,7 +177,8 @@ def _count_bits(pairs: Pairs, differing: bool, workers: int | None) -> Integers:
     a_bits = as_bits(a)
     b_bits = a_bits if b is a else as_bits(b)
     out = np.zeros((a.n_graphs, b.n_graphs), np.int64)
-    task = partial(_overlap.count_bits, a_bits, b_bits, differing, half, out)
+    arcs = a.arc_counts, b.arc_counts
+    task = partial(_overlap.count_bits, a_bits, b_bits, arcs, differing, half, out)
     seconds = 1e-10 * n_words * (b.n_graphs + 16)
     run_chunks(task, a.n_graphs, seconds_each=seconds, workers=workers, multiple=4)
     return _pick(pairs, out)

@@ -196,6 +196,7 @@ def fill_bits(
 def count_bits(
     a: Words,
     b: Words,
+    arcs: tuple[Integers, Integers],
     differing: bool,
     half: bool,
     out: Integers,
@@ -203,21 +204,22 @@ def count_bits(
     last: int,
     stop: Flags,
 ) -> None:
-    """Add to rows `first` to `last` of `out` the arcs that each graph shares with each of `b`.
+    """Fill rows `first` to `last` of the zeros `out` with the arcs shared with each graph of `b`.
 
-    With `differing`, count those that only one of the two has.
+    With `differing`, count instead those of the two sides' `arcs` that are not shared.
     """
-    flip = ~np.uint64(0) if differing else np.uint64(0)
-    n_rows = max(4, _COUNTS_AT_ONCE // b.shape[1])
+    n_rows, (a_arcs, b_arcs) = max(4, _COUNTS_AT_ONCE // b.shape[1]), arcs
     for row in range(first, last, n_rows):
-        _count_rows(a, b, flip, row, min(row + n_rows, last), out)
-        for counts in out[row : min(row + n_rows, last)]:
+        _count_rows(a, b, row, min(row + n_rows, last), out)
+        for i in range(row, min(row + n_rows, last)):
+            counts, own = out[i], a_arcs[i]
             for j in range(len(counts)):
-                counts[j] <<= half
+                shared = counts[j] << half
+                counts[j] = own + b_arcs[j] - 2 * shared if differing else shared
 
 
 @step
-def _count_rows(a: Words, b: Words, flip: np.uint64, first: int, last: int, out: Integers) -> None:
+def _count_rows(a: Words, b: Words, first: int, last: int, out: Integers) -> None:
     for low in range(0, b.shape[1], _TILE):
         tile = range(np.uint64(low), np.uint64(min(low + _TILE, b.shape[1])))
         for word in range(0, len(a), WORD_GROUP):
@@ -227,17 +229,11 @@ def _count_rows(a: Words, b: Words, flip: np.uint64, first: int, last: int, out:
                 counts = out[i]
                 for j in tile:
                     counts[j] += (
-                        _count(a0, b0[j], flip)
-                        + _count(a1, b1[j], flip)
-                        + _count(a2, b2[j], flip)
-                        + _count(a3, b3[j], flip)
+                        count_ones(a0 & b0[j])
+                        + count_ones(a1 & b1[j])
+                        + count_ones(a2 & b2[j])
+                        + count_ones(a3 & b3[j])
                     )
-
-
-@step
-def _count(a: np.uint64, b: np.uint64, flip: np.uint64) -> int:
-    """The bits of `a & b`, or of `a ^ b` if `flip` is all ones."""
-    return count_ones((a & b) ^ (flip & (a | b)))
 
 
 @kernel
