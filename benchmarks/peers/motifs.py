@@ -133,7 +133,13 @@ def all_pairs(stack):
         gram_trick,
         threads=True,
     )
-    for kind, g, given in (("binary", binary, ones), ("weighted", weighted, vectors)):
+    noisy = vectors + np.random.default_rng(0).random(vectors.shape)
+    complete = graph.Graph(np.array([squareform(vector) for vector in noisy]))
+    for kind, g, given in (
+        ("binary", binary, ones),
+        ("weighted", weighted, vectors),
+        ("weighted and complete", complete, noisy),
+    ):
         yield beside(
             f"Correlation, {kind}, {work}",
             "NumPy `corrcoef`",
