@@ -10,8 +10,9 @@ from netkin.kernels._buffers import row_start
 from netkin.kernels._jit import step
 from netkin.kernels._simd import LANES32
 from netkin.kernels._types import Floats, Integers
+from netkin.kernels.glasso._bounds import CUT, EDGE_COST, LARGEST_PENALTY, N_NUMBERS, ROWS
 from netkin.kernels.glasso._fits import GlassoFits
-from netkin.kernels.glasso._screen import CUT, EDGE_COST, LARGEST_PENALTY, N_NUMBERS, ROWS, Screen
+from netkin.kernels.glasso._screen import Screen
 
 TINY = 1e-30  # Stands in for a largest correlation of 0, by which the solver would divide.
 
@@ -20,7 +21,7 @@ class Batch(NamedTuple):
     """Up to `LANES32` matrices, as the screen's lanes hold them."""
 
     corr: Floats  # by matrix: a packed triangle
-    numbers: Floats  # by matrix, then by the screen's names
+    numbers: Floats  # by matrix, then by the names in `_bounds`
     grid: Floats  # penalties as shares of the largest, ascending
     offset: Integers  # by lane: where its stretch starts in the grid
 
@@ -59,14 +60,14 @@ def read_batch(
 
 
 @step
-def fill_screen(batch: Batch, count: int, screen: Screen) -> int:
+def fill_screen(batch: Batch, count: int, screen: Screen, owner: Integers) -> int:
     """Give each lane a stretch of a path, and return the stretches' length."""
     n_penalties = len(batch.grid)
     stretches = LANES32 // count
     length = -(-n_penalties // stretches)
     for lane in range(LANES32):
         # Lanes that are left over repeat others.
-        member = screen.owner[lane] = lane % count
+        member = owner[lane] = lane % count
         offset = batch.offset[lane] = min(lane // count * length, n_penalties - length)
         for entry in range(batch.corr.shape[1]):
             screen.solver.corr[entry, lane] = batch.corr[member, entry]
@@ -76,3 +77,12 @@ def fill_screen(batch: Batch, count: int, screen: Screen) -> int:
         for position in range(length):
             screen.penalties[position, lane] = largest * batch.grid[offset + position]
     return length
+
+
+@step
+def lanes_that_count(status: Integers, count: int) -> int:
+    """A bit for each lane that repeats no other, and whose matrix passed its checks."""
+    lanes = 0
+    for lane in range(LANES32 // count * count):
+        lanes |= int(status[lane % count] == _status.OK) << lane
+    return lanes

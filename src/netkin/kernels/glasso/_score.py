@@ -12,7 +12,7 @@ from netkin.kernels._jit import step
 from netkin.kernels._simd import load, log, splat, store, where
 from netkin.kernels._sweep import sweep
 from netkin.kernels._types import Vector, Vectors
-from netkin.kernels.glasso._solver import Solver, clip
+from netkin.kernels.glasso._solver import Solver, clip, precision_at
 
 # The loss is first order in the error of K. This many times the residual's own share covers
 # what the residual induces in the other entries.
@@ -35,22 +35,21 @@ def score(solver: Solver, penalty: Vector, margin: Vector, targets: Vectors) -> 
     `targets` receives U, except at the certain edges. Those get their target, which lies
     outside the box. So it serves both as a list of edges and, clipped, as a warm start.
     """
-    p, _, dual, precision, pivots, root, scale, _, _, work = solver
+    p, _, dual, gradient, diagonal, _, root, pivots, _, work = solver
     fewest = most = trace = violation = size = splat(work, 0.0)
     for i in range(p):
         row = row_start(i)
         for j in range(i):
-            current, entry = load(dual, row + j), load(precision, row + j)
-            scale_ij, root_ij = load(scale, i) * load(scale, j), load(root, i) * load(root, j)
-            target = current + entry * scale_ij * scale_ij
+            current, root_ij = load(dual, row + j), load(root, i) * load(root, j)
+            target = current + load(gradient, row + j)
             excess = (abs(target) - penalty) * root_ij
             fewest = where(excess > margin, fewest + 1.0, fewest)
             most = where(excess > -margin, most + 1.0, most)
             store(targets, row + j, where(excess > margin, target, current))
-            trace = trace + current * entry
+            trace = trace + current * precision_at(solver, i, j)
             violation = violation + abs(clip(target, penalty) - current) * root_ij * root_ij
         store(targets, row + i, splat(work, 0.0))
-        size = size + load(precision, row + i)
+        size = size + load(diagonal, i)
     # tr(S K) = tr((S + U) K) - tr(U K), and the first term is p.
     loss = _log_determinant(pivots, p) + (p - 2.0 * trace)
     error = 2.0 * _LOSS_SAFETY * penalty * violation + 8.0 * np.finfo(work.dtype).eps * size
@@ -62,28 +61,28 @@ def score_thresholded(
     solver: Solver, penalty: Vector, margin: Vector, targets: Vectors, cut: Vector
 ) -> Score:
     """Score K without its entries below `cut`, after `score`; the loss is NaN if indefinite."""
-    p, corr, _, precision, _, root, _, _, pivots, work = solver
+    p, corr, _, _, diagonal, _, root, _, pivots, work = solver
     fewest = most = trace = size = error = splat(work, 0.0)
     for i in range(p):
         row = row_start(i)
         for j in range(i):
-            entry = load(precision, row + j)
+            entry = precision_at(solver, i, j)
             kept = (abs(load(targets, row + j)) > penalty) & ~(abs(entry) < cut)
             store(work, row + j, where(kept, entry, 0.0))
             trace = trace + load(work, row + j) * load(corr, row + j)
-        store(work, row + i, load(precision, row + i))
-        size = size + load(precision, row + i)
+        store(work, row + i, load(diagonal, i))
+        size = size + load(diagonal, i)
     sweep(work, p, pivots)
     # The loss's gradient is S - inverse(K), which prices each entry's error.
     for i in range(p):
         row = row_start(i)
         for j in range(i + 1):
-            entry = abs(load(precision, row + j))
             doubt = margin * load(root, i) * load(root, j)
             slope = abs(load(corr, row + j) + load(work, row + j))
             if j == i:
                 error = error + slope * doubt
                 continue
+            entry = abs(precision_at(solver, i, j))
             certain, possible = entry - doubt > cut, entry + doubt > cut
             certain = certain & (abs(load(targets, row + j)) > penalty)
             fewest = where(certain, fewest + 1.0, fewest)

@@ -3,7 +3,7 @@
 The path is searched by bisection. Between two solved penalties the EBIC has a floor:
 
 - the loss never falls as the penalty grows, so it is at least the smaller penalty's;
-- over a short interval, an edge that has the same sign at both ends is there throughout.
+- over a short interval, a large enough edge with the same sign at both ends is there throughout.
 
 An interval whose floor is above the best EBIC so far is not searched. All lanes visit the
 same positions, so an interval is searched if any lane needs it.
@@ -18,45 +18,41 @@ import numpy as np
 
 from netkin.kernels._buffers import new_vectors, row_start
 from netkin.kernels._jit import allocator, step
-from netkin.kernels._simd import (
-    LANES32,
-    any_lane,
-    load,
-    maximum,
-    minimum,
-    splat,
-    sqrt,
-    store,
-    where,
-)
+from netkin.kernels._simd import LANES32, any_lane, load, maximum, minimum, splat, store, where
 from netkin.kernels._types import Flags, Integers, Vector, Vectors
-from netkin.kernels.glasso._score import score, score_thresholded
-from netkin.kernels.glasso._solver import Solver, ascend, clip, guess_cold, new_solver, start
+from netkin.kernels.glasso._bounds import (
+    EDGE_COST,
+    LARGEST_PENALTY,
+    N_NUMBERS,
+    PENALTY,
+    bound_ebic,
+)
+from netkin.kernels.glasso._solver import Solver, clip, guess_cold, new_solver
 
-# Sampling noise in an edge is about 1 / sqrt(n); the screen resolves this share of it.
-_TOLERANCE = 0.005
-_FLOAT32_FLOOR = 2e-6
-_MAX_STEPS = 150
-# An entry may be off by this many residuals, times the root of the longest step.
-_MARGIN_SAFETY = 3.0
+_RESOLUTION = 0.01  # Rough, since the contenders are solved again.
 # Edges are trusted to persist only between penalties within this factor of each other.
 _SHORT_INTERVAL = 2.0
-# An edge that is tiny at both ends, against the change in penalty, may vanish in between.
-_GRAZING = 0.25
+# An edge may vanish between two penalties and return, if that takes its target's excess over
+# the box no faster than this many times the penalty's own change. Chains do come close to 1.
+_GRAZING = 1.0
+
+
+class Standings(NamedTuple):
+    """What is known of each lane's stretch; an entry of a `Vectors` holds a value per lane."""
+
+    owner: Integers  # the matrix in each lane
+    floor: Vectors  # by position: the EBIC is at least this
+    best: Vectors  # by the names below
+    best_targets: Vectors  # the solution of the favourite, at `best[BEST_POSITION]`
 
 
 class Screen(NamedTuple):
-    """Inputs, results and working space; an entry of a `Vectors` holds a value per lane."""
+    """The screen's inputs and working space."""
 
-    solver: Solver
-    # Set by the caller, with `solver.corr`:
-    owner: Integers  # the matrix in each lane
+    # Set by the caller:
+    solver: Solver  # its `corr`
     penalties: Vectors  # by position along the stretch, ascending
-    numbers: Vectors  # by the names below
-    # Results:
-    floor: Vectors  # by position: the EBIC is at least this
-    best: Vectors  # by the names below
-    best_targets: Vectors  # the solution at `best[BEST_POSITION]`
+    numbers: Vectors  # by the names in `_bounds`
     # Working space:
     loss_floor: Vectors  # by position
     slot_of: Integers  # by position: where in `targets` its solution is kept
@@ -64,9 +60,18 @@ class Screen(NamedTuple):
     pending: Integers  # a stack of intervals, three numbers each
 
 
-N_NUMBERS = 4  # What is known of each matrix:
-ROWS, EDGE_COST, CUT, LARGEST_PENALTY = range(N_NUMBERS)
 BEST_IN_LANE, BEST_POSITION, BEST_OF_MATRIX = range(3)
+
+
+@allocator
+def new_standings(p: int, n_penalties: int) -> Standings:
+    """Allocate standings for paths of up to `n_penalties` penalties."""
+    return Standings(
+        np.empty(LANES32, np.int64),
+        new_vectors(n_penalties, np.float32),
+        new_vectors(3, np.float32),
+        new_vectors(row_start(p), np.float32),
+    )
 
 
 @allocator
@@ -77,12 +82,8 @@ def new_screen(p: int, n_penalties: int) -> Screen:
         levels += 1
     return Screen(
         new_solver(p, np.float32),
-        np.empty(LANES32, np.int64),
         new_vectors(n_penalties, np.float32),
         new_vectors(N_NUMBERS, np.float32),
-        new_vectors(n_penalties, np.float32),
-        new_vectors(3, np.float32),
-        new_vectors(row_start(p), np.float32),
         new_vectors(n_penalties, np.float32),
         np.empty(n_penalties, np.int64),
         new_vectors((levels + 2) * row_start(p), np.float32),
@@ -91,23 +92,26 @@ def new_screen(p: int, n_penalties: int) -> Screen:
 
 
 @step
-def screen_paths(screen: Screen, length: int, threshold: bool, stop: Flags) -> None:
-    """Fill in `floor`, `best` and `best_targets` for stretches of `length` penalties."""
-    floor, best, pending = screen.floor, screen.best, screen.pending
+def screen_paths(
+    screen: Screen, standings: Standings, length: int, threshold: bool, stop: Flags
+) -> None:
+    """Fill in the standings of stretches of `length` penalties."""
+    floor, best, pending = standings.floor, standings.best, screen.pending
     for position in range(length):
         store(floor, position, splat(floor, -np.inf))
     store(best, BEST_IN_LANE, splat(best, np.inf))
     store(best, BEST_OF_MATRIX, splat(best, np.inf))
     store(best, BEST_POSITION, splat(best, length - 1))
     for entry in range(row_start(screen.solver.p)):
-        store(screen.best_targets, entry, splat(best, 0.0))
+        store(standings.best_targets, entry, splat(best, 0.0))
 
     top = length - 1
     for slot in range(min(length, 2)):
         position = top if slot == 0 else 0
         screen.slot_of[position] = slot
-        guess_cold(screen.solver, _shrinkage(screen, position), _could_win(screen, position))
-        _solve(screen, position, threshold, stop)
+        shrinkage = load(screen.penalties, position) / load(screen.numbers, LARGEST_PENALTY)
+        guess_cold(screen.solver, shrinkage, _could_win(standings, position))
+        _solve(screen, standings, position, threshold, stop)
         if stop[0]:
             return
 
@@ -117,14 +121,14 @@ def screen_paths(screen: Screen, length: int, threshold: bool, stop: Flags) -> N
         low, high, slot = pending[3 * depth], pending[3 * depth + 1], pending[3 * depth + 2]
         middle = (low + high) // 2
         if not threshold:  # Thresholding breaks both grounds for a floor.
-            _raise_floor(screen, low, high)
-        if not any_lane(_could_win(screen, middle)):
+            _raise_floor(screen, floor, low, high)
+        if not any_lane(_could_win(standings, middle)):
             continue
         screen.slot_of[middle] = slot
         _guess_between(screen, low, middle, high)
-        _solve(screen, middle, threshold, stop)
+        _solve(screen, standings, middle, threshold, stop)
         # The more promising half goes on top: an early good EBIC prunes the most.
-        if _votes_for(screen, low, high) > 0:
+        if _votes_for(floor, low, high) > 0:
             depth = _push(pending, depth, middle, high, slot + 1)
             depth = _push(pending, depth, low, middle, slot + 1)
         else:
@@ -141,16 +145,16 @@ def _push(pending: Integers, depth: int, low: int, high: int, slot: int) -> int:
 
 
 @step
-def _votes_for(screen: Screen, this: int, other: int) -> int:
+def _votes_for(floor: Vectors, this: int, other: int) -> int:
     votes = 0
     for lane in range(LANES32):
-        votes += 1 if screen.floor[this, lane] < screen.floor[other, lane] else -1
+        votes += 1 if floor[this, lane] < floor[other, lane] else -1
     return votes
 
 
 @step
-def _could_win(screen: Screen, position: int) -> Vector:
-    return ~(load(screen.floor, position) > load(screen.best, BEST_OF_MATRIX))
+def _could_win(standings: Standings, position: int) -> Vector:
+    return ~(load(standings.floor, position) > load(standings.best, BEST_OF_MATRIX))
 
 
 @step
@@ -159,10 +163,10 @@ def _kept_at(screen: Screen, position: int) -> int:
 
 
 @step
-def _raise_floor(screen: Screen, low: int, high: int) -> None:
+def _raise_floor(screen: Screen, floor: Vectors, low: int, high: int) -> None:
     """Bound the EBIC of the positions between two solved ones."""
     low_penalty, high_penalty = load(screen.penalties, low), load(screen.penalties, high)
-    lasting = splat(screen.floor, 0.0)
+    lasting = splat(floor, 0.0)
     if not any_lane(high_penalty > _SHORT_INTERVAL * low_penalty):
         at_low, at_high = _kept_at(screen, low), _kept_at(screen, high)
         for entry in range(row_start(screen.solver.p)):
@@ -173,12 +177,7 @@ def _raise_floor(screen: Screen, low: int, high: int) -> None:
             lasting = where(shared, lasting + 1.0, lasting)
     bound = load(screen.loss_floor, low) + lasting * load(screen.numbers, EDGE_COST)
     for position in range(low + 1, high):
-        store(screen.floor, position, maximum(bound, load(screen.floor, position)))
-
-
-@step
-def _shrinkage(screen: Screen, position: int) -> Vector:
-    return load(screen.penalties, position) / load(screen.numbers, LARGEST_PENALTY)
+        store(floor, position, maximum(bound, load(floor, position)))
 
 
 @step
@@ -193,47 +192,44 @@ def _guess_between(screen: Screen, low: int, middle: int, high: int) -> None:
 
 
 @step
-def _solve(screen: Screen, position: int, threshold: bool, stop: Flags) -> None:
+def _solve(
+    screen: Screen, standings: Standings, position: int, threshold: bool, stop: Flags
+) -> None:
     """Solve the lanes in which this position could win, and record their bounds."""
-    solver, numbers, floor = screen.solver, screen.numbers, screen.floor
-    active = start(solver, _shrinkage(screen, position), _could_win(screen, position))
-    rows, penalty = load(numbers, ROWS), load(screen.penalties, position)
-    tolerance = maximum(_TOLERANCE / sqrt(rows), _FLOAT32_FLOOR)
-    bounds = screen.penalties[position : position + 1]
-    residual, longest = ascend(solver, bounds, active, tolerance, _MAX_STEPS, stop)
-    if stop[0]:
-        return
-    margin = _MARGIN_SAFETY * sqrt(longest) * maximum(residual, _FLOAT32_FLOOR)
-
-    targets = screen.targets[_kept_at(screen, position) :]
-    result = score(solver, penalty, margin, targets)
-    if threshold:
-        result = score_thresholded(solver, penalty, margin, targets, load(numbers, CUT))
-    # A lane that float32 cannot solve keeps its floor, which leaves it to the exact solver.
-    known = active & (residual < 30.0 * tolerance) & (abs(result.loss) < np.inf)
-    loss_floor = where(known, rows * (result.loss - result.loss_error), -np.inf)
-    edge_cost = load(numbers, EDGE_COST)
-    lowest = loss_floor + result.fewest_edges * edge_cost
-    highest = rows * (result.loss + result.loss_error) + result.most_edges * edge_cost
+    store(screen.numbers, PENALTY, load(screen.penalties, position))
+    lanes, targets = _could_win(standings, position), screen.targets[_kept_at(screen, position) :]
+    floor, ceiling, loss_floor = bound_ebic(
+        screen.solver, screen.numbers, lanes, _RESOLUTION, threshold, targets, stop
+    )
     store(screen.loss_floor, position, loss_floor)
-    store(floor, position, where(known, lowest, load(floor, position)))
-    _record_best(screen, position, where(known, highest, np.inf), targets)
+    # A lane that float32 cannot solve keeps its floor, which leaves it to the exact solver.
+    floor = where(ceiling < np.inf, floor, load(standings.floor, position))
+    store(standings.floor, position, floor)
+    _record_best(standings, position, ceiling, targets)
 
 
 @step
-def _record_best(screen: Screen, position: int, ceiling: Vector, targets: Vectors) -> None:
-    best = screen.best
+def _record_best(standings: Standings, position: int, ceiling: Vector, targets: Vectors) -> None:
+    best = standings.best
     better = ceiling < load(best, BEST_IN_LANE)
     if not any_lane(better):
         return
     store(best, BEST_IN_LANE, minimum(ceiling, load(best, BEST_IN_LANE)))
     store(best, BEST_POSITION, where(better, position, load(best, BEST_POSITION)))
-    for entry in range(row_start(screen.solver.p)):
-        kept = load(screen.best_targets, entry)
-        store(screen.best_targets, entry, where(better, load(targets, entry), kept))
+    for entry in range(len(standings.best_targets)):
+        kept = load(standings.best_targets, entry)
+        store(standings.best_targets, entry, where(better, load(targets, entry), kept))
+    share_best(standings)
+
+
+@step
+def share_best(standings: Standings) -> None:
+    """Tell each lane the lowest ceiling among its matrix's lanes, if they have one."""
+    owner, best = standings.owner, standings.best
     for lane in range(LANES32):
+        lowest = np.inf
         for other in range(LANES32):
-            if screen.owner[other] == screen.owner[lane]:
-                best[BEST_OF_MATRIX, lane] = min(
-                    best[BEST_OF_MATRIX, lane], best[BEST_IN_LANE, other]
-                )
+            if owner[other] == owner[lane]:
+                lowest = min(lowest, best[BEST_IN_LANE, other])
+        if lowest < np.inf:
+            best[BEST_OF_MATRIX, lane] = lowest

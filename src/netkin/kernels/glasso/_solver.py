@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netkin.kernels._buffers import new_vectors, row_start
-from netkin.kernels._jit import allocator, step
+from netkin.kernels._jit import allocator, inlined, step
 from netkin.kernels._simd import any_lane, load, maximum, minimum, splat, sqrt, store, where
 from netkin.kernels._sweep import sweep, sweep_size
 from netkin.kernels._types import Flags, Vector, Vectors
@@ -44,13 +44,13 @@ class Solver(NamedTuple):
     p: int
     corr: Vectors  # S
     dual: Vectors  # U; its diagonal is unused
-    precision: Vectors  # K = inverse(S + U)
-    pivots: Vectors  # of S + U
+    gradient: Vectors  # K_ij / (K_ii K_jj), with K = inverse(S + U); its diagonal is unused
+    diagonal: Vectors  # K_ii
+    reciprocal: Vectors  # 1 / K_ii
     root: Vectors  # sqrt(K_ii)
-    scale: Vectors  # 1 / sqrt(K_ii)
-    trial: Vectors  # the U that is being tried
+    pivots: Vectors  # of S + U
     trial_pivots: Vectors
-    work: Vectors
+    work: Vectors  # the S + U that is being tried, and then minus its inverse
 
 
 @allocator
@@ -65,7 +65,7 @@ def new_solver(p: int, dtype: Any) -> Solver:
         new_vectors(p, dtype),
         new_vectors(p, dtype),
         new_vectors(p, dtype),
-        new_vectors(size, dtype),
+        new_vectors(p, dtype),
         new_vectors(p, dtype),
         new_vectors(sweep_size(p), dtype),
     )
@@ -87,33 +87,23 @@ def guess_cold(solver: Solver, shrinkage: Vector, lanes: Vector) -> None:
 
 @step
 def start(solver: Solver, shrinkage: Vector, lanes: Vector) -> Vector:
-    """Start from the guess in `solver.dual`, or cold where it is indefinite.
+    """Invert the guess in `solver.dual`, or a cold one where it is indefinite.
 
     Returns those of `lanes` that have a positive definite point to go on from.
     """
-    for _ in range(2):
-        definite = _evaluate(solver)
-        if not any_lane(lanes & ~definite):
+    p, work, pivots = solver.p, solver.work, solver.trial_pivots
+    for attempt in range(2):
+        for entry in range(row_start(p)):
+            store(work, entry, load(solver.corr, entry) + load(solver.dual, entry))
+        for i in range(p):
+            store(work, row_start(i) + i, splat(work, 1.0))
+        sweep(work, p, pivots)
+        definite = lanes
+        for i in range(p):
+            definite = definite & (load(pivots, i) > 0.0)
+        if attempt == 1 or not any_lane(lanes & ~definite):
             break
         guess_cold(solver, shrinkage, ~definite)
-    return lanes & definite
-
-
-@step
-def _evaluate(solver: Solver) -> Vector:
-    p, corr, dual, precision, pivots, root, scale, _, _, work = solver
-    for i in range(p):
-        for entry in range(row_start(i), row_start(i) + i):
-            store(work, entry, load(corr, entry) + load(dual, entry))
-        store(work, row_start(i) + i, splat(work, 1.0))
-    sweep(work, p, pivots)
-    for entry in range(row_start(p)):
-        store(precision, entry, -load(work, entry))
-    definite = load(pivots, 0) > 0.0
-    for i in range(p):
-        definite = definite & (load(pivots, i) > 0.0)
-        store(root, i, sqrt(load(precision, row_start(i) + i)))
-        store(scale, i, 1.0 / load(root, i))
     return definite
 
 
@@ -134,27 +124,23 @@ def ascend(
     the optimality conditions, on the scale of partial correlations. A long step shows a flat
     direction, along which U is further from the solution than the residual suggests.
     """
-    p = solver.p
-    stride = int(len(bounds) > 1)
     length = splat(bounds, 1.0)
     longest, last_short = length, length
     credit, agreement = splat(bounds, _MOST_CREDIT), splat(bounds, _STEPS_AGREE)
-    steps = 0
-    while True:
-        residual = _propose(solver, bounds, stride, length)
+    every_lane = active | ~active
+    residual, _, _ = _accept(solver, bounds, length, every_lane, ~every_lane)  # `start`'s point
+    for _ in range(max_steps):
         active = active & (residual > _WHILE_WAITING * tolerance)
-        if not any_lane(active & (residual > tolerance)) or steps == max_steps or stop[0]:
-            return residual, longest
-        steps += 1
-
-        sweep(solver.work, p, solver.trial_pivots)
+        if not any_lane(active & (residual > tolerance)) or stop[0]:
+            break
+        _try_step(solver, bounds, length)
         gain, rounding = _determinant_gain(solver)
         balance = (1.0 + credit) * gain - 1.0
         accepted = active & (balance > -rounding)
         credit = where(accepted, minimum(balance * _CREDIT_KEPT, _MOST_CREDIT), credit)
         longest = where(accepted, maximum(length, longest), longest)
 
-        long, short = _accept(solver, accepted)
+        residual, long, short = _accept(solver, bounds, length, accepted, accepted)
         # Short steps settle the stiff directions; once the two lengths agree, a long one is safe.
         # The bar for that drifts, so that neither kind is used for long.
         go_short = short < agreement * long
@@ -163,26 +149,20 @@ def ascend(
         adapted = where(short > 0.0, minimum(adapted, _LONGEST_STEP), 1.0)
         last_short = where(accepted & (short > 0.0), short, last_short)
         length = where(accepted, adapted, length * _CUT_BACK)
+    return residual, longest
 
 
 @step
-def _propose(solver: Solver, bounds: Vectors, stride: int, length: Vector) -> Vector:
-    """Put the next U in `trial` and S + U in `work`; return the current point's residual."""
-    p, corr, dual, precision, _, root, scale, trial, _, work = solver
-    residual = splat(work, 0.0)
+def _try_step(solver: Solver, bounds: Vectors, length: Vector) -> None:
+    """Invert S + U after a step, in `solver.work`."""
+    p, work, stride = solver.p, solver.work, int(len(bounds) > 1)
+    # Backwards, to begin with what the last pass left in the cache.
+    for entry in range(row_start(p) - 1, -1, -1):
+        stepped = load(solver.dual, entry) + length * load(solver.gradient, entry)
+        store(work, entry, load(solver.corr, entry) + clip(stepped, load(bounds, entry * stride)))
     for i in range(p):
-        row, scale_i, worst = row_start(i), load(scale, i), splat(work, 0.0)
-        for j in range(i):
-            bound, current = load(bounds, (row + j) * stride), load(dual, row + j)
-            scale_ij = scale_i * load(scale, j)
-            gradient = load(precision, row + j) * scale_ij * scale_ij
-            worst = maximum(abs(clip(current + gradient, bound) - current) * load(root, j), worst)
-            proposed = clip(current + length * gradient, bound)
-            store(trial, row + j, proposed)
-            store(work, row + j, load(corr, row + j) + proposed)
-        store(work, row + i, splat(work, 1.0))
-        residual = maximum(worst * load(root, i), residual)
-    return residual
+        store(work, row_start(i) + i, splat(work, 1.0))
+    sweep(work, p, solver.trial_pivots)
 
 
 @step
@@ -192,35 +172,53 @@ def _determinant_gain(solver: Solver) -> tuple[Vector, Vector]:
     for i in range(solver.p):
         pivot = load(solver.trial_pivots, i)
         gain = where(pivot > 0.0, gain * (pivot / load(solver.pivots, i)), 0.0)
-        trace = trace + load(solver.precision, row_start(i) + i)
+        trace = trace + load(solver.diagonal, i)
     return gain, trace * (8.0 * np.finfo(solver.work.dtype).eps)
 
 
 @step
-def _accept(solver: Solver, accepted: Vector) -> tuple[Vector, Vector]:
-    """Move the accepted lanes to the trial; return the long and short Barzilai-Borwein steps."""
-    p, _, dual, precision, pivots, root, scale, trial, trial_pivots, work = solver
-    move_move = move_change = change_change = splat(work, 0.0)
+def _accept(
+    solver: Solver, bounds: Vectors, length: Vector, inverted: Vector, moved: Vector
+) -> tuple[Vector, Vector, Vector]:
+    """Take K from the trial in the lanes `inverted`, and make its step in the lanes `moved`.
+
+    Returns the residual, and the long and short Barzilai-Borwein steps.
+    """
+    p, _, dual, gradient, diagonal, reciprocal, root, pivots, trial_pivots, work = solver
+    stride = int(len(bounds) > 1)
     for i in range(p):
-        row = row_start(i)
-        diagonal = where(accepted, -load(work, row + i), load(precision, row + i))
-        root_i = sqrt(diagonal)
-        scale_i = 1.0 / root_i
-        store(precision, row + i, diagonal)
-        store(root, i, root_i)
-        store(scale, i, scale_i)
-        store(pivots, i, where(accepted, load(trial_pivots, i), load(pivots, i)))
+        k_ii = where(inverted, -load(work, row_start(i) + i), load(diagonal, i))
+        store(diagonal, i, k_ii)
+        store(reciprocal, i, 1.0 / k_ii)
+        store(root, i, sqrt(k_ii))
+        store(pivots, i, where(inverted, load(trial_pivots, i), load(pivots, i)))
+
+    residual = move_move = move_change = change_change = splat(work, 0.0)
+    for i in range(1, p):
+        row, factor, root_i = row_start(i), -load(reciprocal, i), load(root, i)
         for j in range(i):
-            old_dual, old_precision = load(dual, row + j), load(precision, row + j)
-            new_dual = where(accepted, load(trial, row + j), old_dual)
-            new_precision = where(accepted, -load(work, row + j), old_precision)
+            bound = load(bounds, (row + j) * stride)
+            old_dual, old_gradient = load(dual, row + j), load(gradient, row + j)
+            new_dual = where(moved, clip(old_dual + length * old_gradient, bound), old_dual)
+            tried = load(work, row + j) * factor * load(reciprocal, j)
+            new_gradient = where(inverted, tried, old_gradient)
             store(dual, row + j, new_dual)
-            store(precision, row + j, new_precision)
-            move = (new_dual - old_dual) * (root_i * load(root, j))
-            change = (old_precision - new_precision) * (scale_i * load(scale, j))
+            store(gradient, row + j, new_gradient)
+
+            root_ij = root_i * load(root, j)
+            violation = abs(clip(new_dual + new_gradient, bound) - new_dual)
+            residual = maximum(violation * root_ij, residual)
+            move = (new_dual - old_dual) * root_ij
             # Entries held at the box say nothing about the curvature of the free ones.
-            change = where(move == 0.0, 0.0, change)
+            change = where(move == 0.0, 0.0, (old_gradient - new_gradient) * root_ij)
             move_move = move_move + move * move
             move_change = move_change + move * change
             change_change = change_change + change * change
-    return move_move / move_change, move_change / change_change
+    return residual, move_move / move_change, move_change / change_change
+
+
+@inlined
+def precision_at(solver: Solver, i: int, j: int) -> Vector:
+    """K_ij, for j below i."""
+    scaled = load(solver.gradient, row_start(i) + j)
+    return scaled * load(solver.diagonal, i) * load(solver.diagonal, j)
