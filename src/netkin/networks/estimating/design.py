@@ -64,12 +64,11 @@ def checked_groups(
     aside = [columns for _, columns in parts]
     samples = [as_sample(items, name) for (items, _), name in zip(parts, names, strict=True)]
     lead = next((sample for sample in samples if sample.columns), samples[0])
-    samples = [replace(matched(sample, lead), columns=lead.columns) for sample in samples]
-    controls = covariate_tables(aside, wanted["covariates"], [len(s.values) for s in samples])
-    keep = [
-        sample.is_usable(estimator.missing) & ~np.isnan(control).any(axis=1)
-        for sample, control in zip(samples, controls, strict=True)
-    ]
+    samples = [_named_as(matched(sample, lead), lead) for sample in samples]
+    keep = [sample.is_usable(estimator.missing) for sample in samples]
+    if wanted["covariates"]:
+        controls = covariate_tables(aside, wanted["covariates"], [len(each) for each in keep])
+        keep = [k & ~np.isnan(c).any(axis=1) for k, c in zip(keep, controls, strict=True)]
     notes = []
     codes = _strata(aside, wanted["strata"])
     if codes:
@@ -128,12 +127,18 @@ def _check_options(
         )
 
 
+def _named_as(sample: Sample, lead: Sample) -> Sample:
+    # A copy would have to scan its values again.
+    return sample if sample.columns == lead.columns else replace(sample, columns=lead.columns)
+
+
 def _kept(sample: Sample, rows: Integers, estimator: Estimator) -> Sample:
     """The sample's `rows`, in that order."""
     keep = np.zeros(len(sample.values), np.bool_)
     keep[rows] = True
     usable = estimator.usable_rows(sample, keep)
-    return usable if (np.diff(rows) > 0).all() else replace(usable, values=sample.values[rows])
+    in_order = (rows[1:] > rows[:-1]).all()
+    return usable if in_order else replace(usable, values=sample.values[rows])
 
 
 def _strata(aside: list[dict[str, NDArray[Any]]], labels: tuple[str, ...]) -> list[Integers]:

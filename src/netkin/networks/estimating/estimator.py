@@ -94,8 +94,8 @@ class Estimator:
             "repair": as_flag("repair", repair),
             "rule": rule != "and",
             **{
-                option: value != getattr(GlassoSettings(), option)
-                for option, value in settings._asdict().items()
+                option: getattr(settings, option) != default
+                for option, default in GlassoSettings._field_defaults.items()
             },
         }
         ignored = [each for each in changed if changed[each] and each not in _OPTIONS[name]]
