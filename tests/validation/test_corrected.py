@@ -11,7 +11,7 @@ CHANCE = 0.001  # Of a cell on a bound being taken to miss it.
 
 
 @pytest.mark.parametrize(
-    ("name", "data_sets"), [("corrected-similarity", 100), ("corrected-designs", 30)]
+    ("name", "data_sets"), [("corrected-similarity", 100), ("corrected-designs", 100)]
 )
 def test_intervals_cover_and_errors_are_centred(name, data_sets, tmp_path):
     result = studies.run(name, tmp_path, quick=True, replications=data_sets, workers=1)
