@@ -26,7 +26,7 @@ def separators(content: bytes) -> list[str]:
     """
     head = "".join(itertools.islice(lines_of(content), 2 * _SAMPLE_ROWS))[:_SAMPLE_CHARACTERS]
     unquoted = re.sub(r'"[^"]*"', "x", head)
-    lines = [line for line in re.split(r"[\r\n]+", unquoted, maxsplit=_SAMPLE_ROWS) if line.strip()]
+    lines = [line for line in unquoted.split("\n") if line.strip()]
     # The last rows are the least likely to be titles.
     sample = lines[:_SAMPLE_ROWS][min(len(lines), _SAMPLE_ROWS) // 2 :]
     words = [line[:10_000].split()[:500] for line in sample]
