@@ -1,6 +1,6 @@
 """Results as pandas frames."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,11 @@ from netkin.kernels._types import Floats
 def as_frame(columns: Mapping[str, Any]) -> Any:
     """A pandas frame of these columns."""
     return import_extra("pandas", "to_frame()").DataFrame(columns)
+
+
+def frame_of_rows(rows: Sequence[Mapping[str, Any]]) -> Any:
+    """A pandas frame of rows that all have the same names."""
+    return as_frame({name: [row[name] for row in rows] for name in rows[0]})
 
 
 def node_labels(nodes: Names | None, n_nodes: int) -> NDArray[Any]:

@@ -8,9 +8,10 @@ from netkin import plot
 from netkin._core.arrays import Names
 from netkin._core.frames import as_frame
 from netkin.graph.groups.study import GroupStudy
+from netkin.graph.sizes.normalization import KEPT_BY_NULL
 from netkin.report import citations as cite
 from netkin.report.content import Picture, Report, Table, in_words
-from netkin.report.graphs import SURROGATES, measure_names
+from netkin.report.graphs import measure_names
 
 _MOST_NODES_DRAWN = 1_000
 _LEVEL = 0.05
@@ -95,7 +96,8 @@ def _methods(study: GroupStudy) -> list[str]:
         tested = "The areas under the measures' curves"
     negative = "dropped" if sweep.negative == "drop" else "counted by their absolute value"
     ratios = (
-        f" Ratios are to the mean of {sweep.n_surrogates:,} random graphs {SURROGATES[sweep.null]}."
+        f" Ratios are to the mean of {sweep.n_surrogates:,} random graphs "
+        f"with {KEPT_BY_NULL[sweep.null]}."
     )
     t = "Student's t" if design.equal_var else "Welch's t"
     if design.pairs is not None:

@@ -8,14 +8,10 @@ from netkin import plot
 from netkin._core.frames import as_frame
 from netkin.graph.packed import Graph
 from netkin.graph.sizes.comparison import GraphComparison
+from netkin.graph.sizes.normalization import KEPT_BY_NULL
 from netkin.report import citations as cite
 from netkin.report.content import Picture, Report, Table, in_words
 
-SURROGATES = {
-    "shuffle": "with the same number of edges",
-    "degree": "with the same degrees",
-    "mutual": "with the same degrees and mutual degrees",
-}
 _BASELINES = {
     "watts_strogatz": "Watts-Strogatz",
     "erdos_renyi": "Erdős-Rényi",
@@ -83,8 +79,8 @@ def _methods(result: GraphComparison, threshold: float | None) -> list[str]:
         *([] if threshold is None else [f"Weights below {threshold:g} were removed first."]),
         f"As graph measures depend on size and density ({cite.SIZE_AND_DENSITY}), each is given "
         f"raw, at the matched {result.match} of {result.matched_level:.3g}, as a ratio to the mean "
-        f"of {test.n_draws:,} random graphs {SURROGATES[result.null]}, and on a scale from those "
-        "(0) to a lattice (1), where these apply.",
+        f"of {test.n_draws:,} random graphs with {KEPT_BY_NULL[result.null]}, and on a scale "
+        "from those (0) to a lattice (1), where these apply.",
         f"Each raw difference was tested, two-sided and without adjustment for the number of "
         f"measures, against {test.n_draws:,} pairs of graphs of the same sizes and densities from "
         f"{model}.",

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from netkin._core.frames import as_frame
+from netkin._core.frames import frame_of_rows
 from netkin._core.options import as_choice, as_count, as_number
 from netkin._core.pvalues import pvalue_text, resampled_pvalues
 from netkin._core.text import note, printable, table, wrap
@@ -165,7 +165,7 @@ class BaselineTest:
     def to_frame(self) -> Any:
         """A pandas frame with one row for each measure."""
         rows = [{"measure": name, **test.to_dict()} for name, test in self.tests.items()]
-        return as_frame({column: [row[column] for row in rows] for column in rows[0]})
+        return frame_of_rows(rows)
 
 
 def baseline_test(

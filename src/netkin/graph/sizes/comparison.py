@@ -12,15 +12,9 @@ from netkin.graph.packed import Graph
 from netkin.graph.sizes.baseline import BaselineTest, run_baseline_test
 from netkin.graph.sizes.draws import Gauge, Simulation
 from netkin.graph.sizes.inputs import two_graphs
-from netkin.graph.sizes.normalization import RANDOM_NULLS
+from netkin.graph.sizes.normalization import KEPT_BY_NULL, RANDOM_NULLS
 from netkin.graph.sizes.remedies import Remedies
 from netkin.graph.weights import positive_range
-
-_NULL_TITLES = {
-    "shuffle": "have the same number of edges",
-    "degree": "have the same degrees",
-    "mutual": "have the same degrees and mutual degrees",
-}
 
 
 @dataclass(frozen=True)
@@ -131,7 +125,7 @@ class GraphComparison:
             kind += "weighted" if each.weighted else "binary"
             numbers = f"{each.n_nodes:,}", f"{each.n_edges:,}", f"{each.degree:.4g}"
             sizes.append([printable(each.label), *numbers, f"{each.density:.3g}", kind])
-        methods = f"Random graphs {_NULL_TITLES[self.null]}. {self.baseline.description}"
+        methods = f"Random graphs have {KEPT_BY_NULL[self.null]}. {self.baseline.description}"
         notes = map(note, self.notes)
         return "\n\n".join([table(sizes), *map(self._section, self.values), wrap(methods), *notes])
 

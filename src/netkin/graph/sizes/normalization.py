@@ -16,7 +16,13 @@ from netkin.graph.measures.named import as_measures
 from netkin.graph.packed import as_graph
 from netkin.kernels._types import Floats
 
-RANDOM_NULLS = ("degree", "mutual", "shuffle")
+# What each kind of random graph shares with the observed one.
+KEPT_BY_NULL = {
+    "degree": "the same degrees",
+    "mutual": "the same degrees and mutual degrees",
+    "shuffle": "the same number of edges",
+}
+RANDOM_NULLS = tuple(KEPT_BY_NULL)
 WHY_UNDEFINED = {
     "ratio": "the surrogates' mean is 0, or a value is not finite",
     "range": "the lattice's value cannot be told from the random graphs', or is not finite",
