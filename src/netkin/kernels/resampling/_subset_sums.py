@@ -34,13 +34,13 @@ def add_subset_products(
     space = new_vectors(n_products + n_totals + _LOOKUPS * _CHOICES * WIDE, values.dtype)
     for at in range(len(space)):
         store(space, at, splat(space, 0.0))
-    products = space[:n_products].reshape((WORD_ROWS, stride * lanes))
+    products = space[:n_products].reshape(n_products * lanes)
     totals, ready = space[n_products : n_products + n_totals], space[n_products + n_totals :]
 
     for word in range(subsets.shape[1]):
         if stop[0]:
             return
-        _multiply(values[word * WORD_ROWS : (word + 1) * WORD_ROWS], p + 1, products)
+        _multiply(values[word * WORD_ROWS : (word + 1) * WORD_ROWS], p + 1, products, stride)
         for tile in range(n_tiles):
             _sum_all_choices(products, tile, n_tiles + 1, ready)
             for k in range(len(subsets)):
@@ -60,12 +60,12 @@ def add_subset_products(
 
 
 @inlined
-def _multiply(rows: Vectors, n_columns: int, triangles: Vectors) -> None:
+def _multiply(rows: Vectors, n_columns: int, triangles: Vectors, stride: int) -> None:
     """Pack each row's products. A line is written in whole vectors, and the next one trims it."""
     lanes, width = VECTOR_BYTES // rows.itemsize, rows.shape[1]
-    per_row, stride = width // lanes, triangles.shape[1] // lanes
+    per_row = width // lanes
     for i in range(n_columns):
-        lines = triangles[0, row_start(i) :]
+        lines = triangles[row_start(i) :]
         for vector in range(i // lanes + 1):
             for row in range(len(rows)):
                 line = load(rows, row * per_row + vector) * broadcast(rows, row * width + i)
