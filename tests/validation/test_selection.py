@@ -12,7 +12,6 @@ import naive
 import netkin
 from benchmarks.suites.inputs import sample_correlations
 
-
 MATRICES = int(os.environ.get("NETKIN_MATRICES", "160"))
 
 

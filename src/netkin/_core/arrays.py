@@ -4,14 +4,14 @@ import numbers
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from netkin._core.errors import listing
 
-Names: TypeAlias = tuple[str, ...]
+type Names = tuple[str, ...]
 
 FLOAT_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
 

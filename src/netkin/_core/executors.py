@@ -5,11 +5,10 @@ import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from netkin._core.errors import held_warnings, import_extra, warn
 
-Result = TypeVar("Result")
 _MOST_JOBS_SENT = 256  # At a time, since each carries its data.
 
 
@@ -25,7 +24,9 @@ def as_executor(executor: Any) -> Executor | None:
     return executor
 
 
-def run_jobs(jobs: Iterable[Callable[[], Result]], executor: Executor | None) -> Iterator[Result]:
+def run_jobs[Result](
+    jobs: Iterable[Callable[[], Result]], executor: Executor | None
+) -> Iterator[Result]:
     """Each job's result, in order, from the executor or else from this thread.
 
     netkin's warnings are raised here in either case. An error or Ctrl-C cancels waiting jobs.
@@ -62,7 +63,7 @@ def _with_warnings(job: Callable[[], Any]) -> tuple[Any, Any]:
         held_warnings.reset(token)
 
 
-class Portable(Generic[Result]):
+class Portable[Result]:
     """A function that can reach another process, even from a notebook or as a lambda.
 
     It is pickled once however many tasks carry it, and not at all for threads.

@@ -60,7 +60,7 @@ def as_generator(rng: Any) -> np.random.Generator:
         raise type(error)(f"rng must be a seed or a NumPy Generator ({error}).") from None
 
 
-def as_key(rng: Any) -> "Key":
+def as_key(rng: Any) -> Key:
     """The key from which kernels derive one random stream for each replicate."""
     key: Key = as_generator(rng).bit_generator.random_raw(4)
     return key

@@ -9,7 +9,6 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent import futures
-from typing import TypeAlias
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from netkin._core.options import as_count, as_flag
 from netkin.kernels._types import Flags
 
 # Does items `start` to `stop`, and may give up as soon as the flag's only element is set.
-Task: TypeAlias = Callable[[int, int, Flags], None]
+type Task = Callable[[int, int, Flags], None]
 
 # In seconds: long enough to hide the Python around a kernel, short enough to share out evenly.
 _SHORTEST_CHUNK, _LONGEST_CHUNK = 0.0004, 0.005
@@ -34,9 +33,7 @@ def count_workers(workers: int | None) -> int:
     """Check `workers`; None means the CPUs that this process may use."""
     if workers is not None:
         return as_count("workers", workers, 1, MAX_WORKERS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def runs_inline(seconds: float, workers: int | None, progress: bool) -> bool:

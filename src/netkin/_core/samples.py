@@ -39,7 +39,7 @@ class Sample:
         """Each column's lowest and highest answer, and each row's number of gaps."""
         return scan_table(for_kernel(self.values))
 
-    def take(self, rows: Any) -> "Sample":
+    def take(self, rows: Any) -> Sample:
         """Some of the rows."""
         joint = None if self.joint is None else self.joint[rows]
         return replace(self, values=self.values[rows], joint=joint)

@@ -9,15 +9,13 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from netkin._core.errors import import_extra
 from netkin._core.text import printable
 from netkin.cli.documents import as_json
 from netkin.report.content import Report, Run
 from netkin.report.folder import check_folder, write_folder
-
-Settings = TypeVar("Settings")
 
 # These do not bear on the result.
 _NOT_REPORTED = ("run", "json", "out", "overwrite", "workers")
@@ -120,7 +118,7 @@ def given(options: Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(options, name)) is not None}
 
 
-def filled(kind: type[Settings], options: Namespace, **more: Any) -> Settings:
+def filled[Settings](kind: type[Settings], options: Namespace, **more: Any) -> Settings:
     """A reader's settings, from the options that were set and are named like its fields."""
     names = [each.name for each in fields(cast(Any, kind)) if hasattr(options, each.name)]
     return kind(**given(options, *names) | more)

@@ -24,7 +24,7 @@ class Design:
     pairs: Floats
     ties: Floats
 
-    def with_intercept(self) -> "Design":
+    def with_intercept(self) -> Design:
         """With a last column of ones."""
         changes = np.column_stack([self.changes, np.ones(len(self.pairs))])
         return Design(changes, self.pairs, self.ties)

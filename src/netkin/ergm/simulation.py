@@ -103,7 +103,7 @@ def _as_coefficients(coef: Any, model: Model) -> Floats:
         coef = [numbers[at] for at in order_of(named, model.names, "coef", "terms")]
     try:
         values = np.atleast_1d(np.asarray(coef, float))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(f"coef must be numbers in the order of terms, not {coef!r}.") from None
     if values.shape != (len(model.terms),):
         raise ValueError(

@@ -150,13 +150,13 @@ class Graph:
         pair = tuple(self.nodes[end] if self.nodes else int(end) for end in ends)
         return f"{self.label(index)} has the weight {value:g} at {pair}"
 
-    def with_rows(self, rows: Rows, directed: bool) -> "Graph":
+    def with_rows(self, rows: Rows, directed: bool) -> Graph:
         """Other edges, with the same nodes, stack and name."""
         other = Graph.from_rows(rows, directed, self.stack_shape, self.nodes)
         other.name, other._given_shape = self.name, self._given_shape
         return other
 
-    def flat(self) -> "Graph":
+    def flat(self) -> Graph:
         """The same graphs as a stack with one axis. Messages still use the given indices."""
         other = self.with_rows(self.rows, self.directed)
         if self._given_shape is None:
@@ -164,15 +164,15 @@ class Graph:
         other.stack_shape = (self.n_graphs,)
         return other
 
-    def binary(self) -> "Graph":
+    def binary(self) -> Graph:
         """The same edges without their weights."""
         return self.with_rows((self.starts, self.targets, NO_WEIGHTS), self.directed)
 
-    def reversed(self) -> "Graph":
+    def reversed(self) -> Graph:
         """With every arc turned round."""
         return self.with_rows(_packed.transpose_all(*self.rows), True) if self.directed else self
 
-    def symmetrized(self) -> "Graph":
+    def symmetrized(self) -> Graph:
         """The undirected graph of the adjacency matrix plus its transpose."""
         back = self.reversed()
         # As in correlations that differ from their mirror images by rounding: no rows to merge.
@@ -183,7 +183,7 @@ class Graph:
                 return self.with_rows((self.starts, self.targets, sums), False)
         return self.with_rows(_packed.add_all(self.rows, back.rows), False)
 
-    def take(self, flat_indices: NDArray[Any]) -> "Graph":
+    def take(self, flat_indices: NDArray[Any]) -> Graph:
         """A copy of some graphs, as a stack in the shape of their indices."""
         starts = self.starts[flat_indices.ravel()]
         counts = starts[:, -1] - starts[:, 0]
@@ -206,12 +206,12 @@ class Graph:
     def __len__(self) -> int:
         return self.shape[0]
 
-    def __getitem__(self, index: Any) -> "Graph":
+    def __getitem__(self, index: Any) -> Graph:
         if not self.stack_shape:
             raise TypeError("Only a stack can be indexed. For entries, use numpy.asarray(graph).")
         return self.take(np.asarray(np.arange(self.n_graphs).reshape(self.stack_shape)[index]))
 
-    def __iter__(self) -> Iterator["Graph"]:
+    def __iter__(self) -> Iterator[Graph]:
         if not self.stack_shape:
             raise TypeError(
                 "Only a stack can be iterated over. For rows, use numpy.asarray(graph)."

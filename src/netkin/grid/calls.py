@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,8 @@ _MOST_TASK_ROWS = 50_000
 _STORED_AS = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
 _PLAIN_TYPES = {bool, float, np.bool_, np.int64, np.float64}  # A Python int may not fit.
 
-Columns: TypeAlias = dict[str, NDArray[Any]]
-Schema: TypeAlias = tuple[tuple[str, str], ...]  # Each column's name and NumPy kind.
+type Columns = dict[str, NDArray[Any]]
+type Schema = tuple[tuple[str, str], ...]  # Each column's name and NumPy kind.
 
 
 class Block(NamedTuple):

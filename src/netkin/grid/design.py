@@ -8,7 +8,7 @@ import operator
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,9 +21,9 @@ MAX_GRID_CELLS = 10_000_000
 MAX_REPLICATIONS = 1_000_000_000
 RESERVED_NAMES = ("cell", "replication")  # Columns of every stored part.
 
-Level: TypeAlias = bool | int | float | str | None
-Cell: TypeAlias = dict[str, Level]
-Crossing: TypeAlias = dict[str, list[Level]]
+type Level = bool | int | float | str | None
+type Cell = dict[str, Level]
+type Crossing = dict[str, list[Level]]
 
 
 class Span(NamedTuple):
@@ -150,7 +150,7 @@ def _levels(name: str, given: Any) -> list[Level]:
         raise ValueError(f"The factor {name!r} is past the limit of {MAX_GRID_CELLS:,} cells.")
     levels = [each.item() if isinstance(each, np.generic) else each for each in found]
     for level in levels:
-        if not isinstance(level, Level):
+        if not isinstance(level, Level.__value__):
             raise TypeError(
                 f"The factor {name!r} has a level of type {type(level).__name__}. Levels are "
                 "numbers, text, True, False or None: give it a name, and look that up inside "

@@ -21,9 +21,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 _ATOMS = (type(None), type(...), bool, int, float, complex, str, bytes, range)
-_ATTRIBUTE_STEPS = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+_ATTRIBUTE_STEPS = ("LOAD_ATTR", "IMPORT_FROM")
 _CLASS_BOOKKEEPING = {"__doc__", "__module__", "__firstlineno__", "__slotnames__", "_abc_impl"}
-# From Python 3.14, annotations are a function that closes over the class's bookkeeping.
+# Annotations are a function that closes over the class's bookkeeping.
 _CLASS_BOOKKEEPING |= {"__annotate_func__", "__annotations_cache__"}
 
 
@@ -158,9 +158,7 @@ def _imported(steps: list[dis.Instruction], scope: dict[str, Any]) -> Iterator[M
 def _instructions(code: CodeType) -> Iterator[Any]:
     yield from (code.co_varnames, code.co_exceptiontable)
     for step in dis.get_instructions(code):
-        if step.opcode in dis.hasconst:  # Python 3.11 gives no `argval` for a call's keywords.
-            yield from (step.opname, code.co_consts[step.arg or 0])
-        elif step.opname != "NOP":
+        if step.opname != "NOP":
             yield from (step.opname, step.argval)
 
 

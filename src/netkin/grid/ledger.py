@@ -3,7 +3,6 @@
 import bisect
 import hashlib
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
 
 from netkin.grid.calls import Failed
 from netkin.grid.design import Span
@@ -11,7 +10,7 @@ from netkin.grid.parts import Record
 from netkin.grid.versions import Versions
 
 # Sorted ranges that neither overlap nor touch.
-Ranges: TypeAlias = tuple[tuple[int, int], ...]
+type Ranges = tuple[tuple[int, int], ...]
 
 
 class Ledger:

@@ -43,7 +43,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         found = json.loads(path.read_bytes())
         kind, version = found["format"], found["format_version"]
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise unreadable from None
     if kind != FORMAT:
         raise unreadable

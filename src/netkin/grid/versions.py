@@ -6,11 +6,10 @@ import importlib.metadata
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias
 
 from netkin import __version__
 
-Versions: TypeAlias = dict[str, str]
+type Versions = dict[str, str]
 _ALWAYS = ("numba", "numpy", "scipy")  # netkin's own results rest on these.
 
 

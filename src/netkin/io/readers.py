@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -23,8 +23,8 @@ from netkin.io.text.cells import ROW_NAMES, as_labels, as_text
 from netkin.io.text.names import expand
 from netkin.io.text.numbers import parse_numbers
 
-File: TypeAlias = str | os.PathLike[str]
-Typed: TypeAlias = str | Sequence[str]
+type File = str | os.PathLike[str]
+type Typed = str | Sequence[str]
 
 _KEYWORDS = {
     "--no-code-check": "check_codes=False",

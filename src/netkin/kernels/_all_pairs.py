@@ -14,8 +14,6 @@ processors with separate adders, this keeps those as busy as the multipliers.
 A patch is the pairs between one panel of rows and two of columns. Its sums fill half the registers.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 
 from netkin.kernels._buffers import new_vectors
@@ -34,11 +32,11 @@ RECTANGLE, SQUARE, CONDENSED = range(3)
 PRODUCTS = 0.0
 
 # Consecutive networks of a stack: the space that they are packed in, the first, and the stop.
-Block: TypeAlias = tuple[Floats, int, int]
+type Block = tuple[Floats, int, int]
 # The table of sFs, one row if condensed; its layout; and the size of the columns' whole stack.
-Result: TypeAlias = tuple[Floats, int, int]
-_Two: TypeAlias = tuple[Vector, Vector]
-_FourRows: TypeAlias = tuple[_Two, _Two, _Two, _Two]
+type Result = tuple[Floats, int, int]
+type _Two = tuple[Vector, Vector]
+type _FourRows = tuple[_Two, _Two, _Two, _Two]
 
 
 def seconds_a_tile(n_rows: int, n_columns: int, size: int) -> float:

@@ -4,7 +4,7 @@ As in `_simd`, each function's Python body defines its meaning, and the code und
 operation in LLVM.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from netkin.kernels._simd import lowers
 
-Bytes: TypeAlias = NDArray[np.uint8]
+type Bytes = NDArray[np.uint8]
 
 SEARCHED, COPIED = 64, 16  # The sizes of a block.
 

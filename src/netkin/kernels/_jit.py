@@ -7,15 +7,13 @@ import re
 import secrets
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
 
 from netkin.kernels._linking import StepCompiler
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without an explicit `fastmath` a function inherits its first caller's, and a user's
 # `fastmath=True` would then delete our NaN checks, in the disk cache too.
@@ -70,7 +68,7 @@ def _disk_cache(function: Callable[..., Any]) -> Any:
     return cache
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile an entry point: serial, free of the GIL, and cached where that is safe."""
     dispatcher: Any = numba.njit(**_OPTIONS)(function)
     if _FILES:  # There are none to watch in a zipped or frozen program.
@@ -80,7 +78,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def step(function: Function) -> Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function into the kernels that call it; from Python it runs as written.
 
     Steps allocate nothing, so they can skip the atomic reference counts of their arrays.
@@ -88,18 +86,18 @@ def step(function: Function) -> Function:
     return register_jitable(_nrt=False, **_STEP_OPTIONS)(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `step`, for a piece of an inner loop: a call would copy seven words for each array."""
     return register_jitable(_nrt=False, forceinline=True, **_STEP_OPTIONS)(function)
 
 
-def reduction(function: Function) -> Function:
+def reduction[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `step`, for a sum whose terms may be reordered so that it vectorises."""
     options = _STEP_OPTIONS | {"fastmath": {"reassoc", "contract"}}  # These keep NaN and infinity.
     return register_jitable(_nrt=False, **options)(function)
 
 
-def allocator(function: Function) -> Function:
+def allocator[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `step`, for a function that allocates arrays."""
     return register_jitable(**_STEP_OPTIONS)(function)
 

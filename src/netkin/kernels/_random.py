@@ -3,15 +3,15 @@
 The generator is Blackman and Vigna's xoshiro256++, seeded with SplitMix64 as they advise.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._jit import step
 
-Key: TypeAlias = NDArray[np.uint64]  # Four random words.
-State: TypeAlias = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
+type Key = NDArray[np.uint64]  # Four random words.
+type State = tuple[np.uint64, np.uint64, np.uint64, np.uint64]
 
 # Every constant is a uint64: mixed with a signed integer, the result would not be one.
 _U = np.uint64

@@ -9,8 +9,6 @@ pivots are always the leading corner and no loop has to step around them. After 
 every row is back in its place.
 """
 
-from typing import TypeAlias
-
 from netkin.kernels._buffers import row_start
 from netkin.kernels._jit import step
 from netkin.kernels._simd import load, splat, store
@@ -18,9 +16,9 @@ from netkin.kernels._types import Vector, Vectors
 
 _BLOCK = 4
 
-_Four: TypeAlias = tuple[Vector, Vector, Vector, Vector]
+type _Four = tuple[Vector, Vector, Vector, Vector]
 # The entries below the unit diagonal of a 4 x 4 triangular factor, by rows.
-_Factor: TypeAlias = tuple[Vector, Vector, Vector, Vector, Vector, Vector]
+type _Factor = tuple[Vector, Vector, Vector, Vector, Vector, Vector]
 
 
 @step

@@ -1,15 +1,15 @@
 """Array aliases for annotations."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.int64]
-Flags: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Integers = NDArray[np.int64]
+type Flags = NDArray[np.bool_]
 
 # One SIMD register of float32, float64 or booleans.
-Vector: TypeAlias = Any
+type Vector = Any
 # A C-ordered `(count, lanes)` array: `count` vectors.
-Vectors: TypeAlias = NDArray[Any]
+type Vectors = NDArray[Any]

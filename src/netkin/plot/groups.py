@@ -130,7 +130,7 @@ def group_graph(
     at = positions(layout, (same + 0.5 * close)[None])
     ax = one_axes(ax, nodes.side(1), nodes.side(1))
 
-    width = min(1.2, 12.0 / max(same.sum(), 1) ** 0.5)
+    width = min(1.2, 12.0 / max(int(same.sum()), 1) ** 0.5)
     pen: dict[str, Any] = {"color": BLUE, "linestyle": DASHED, "linewidth": width}
     ax.add_collection(LineCollection(list(at[np.argwhere(same)]), **pen))
     lines = {f"no significant difference at {result.alpha:g}": Line2D([], [], **pen)}

@@ -51,7 +51,7 @@ class Nodes:
     n: int
 
     @classmethod
-    def named(cls, names: Names, node_labels: str) -> "Nodes":
+    def named(cls, names: Names, node_labels: str) -> Nodes:
         """Show the names where they fit, and else numbers with a key."""
         choice = as_choice("node_labels", node_labels, ("auto", "names", "numbers", "none"))
         p, texts = len(names), tuple(map(printable, names))

@@ -129,10 +129,10 @@ def _rows(columns: list[str], rows: Iterable[tuple[Any, ...]]) -> str:
     ]
 
     def line(tag: str, cells: Iterable[str]) -> str:
-        return f"<tr>{''.join(map(_text, [tag] * len(columns), cells, styles))}</tr>"
+        return f"<tr>{''.join(map(_text, [tag] * len(columns), cells, styles, strict=True))}</tr>"
 
     header = line("th", map(printable, columns)).replace("_", "_<wbr>")  # Lets wide tables fit.
-    lines = [line("td", map(_cell, row, columns)) for row in body]
+    lines = [line("td", map(_cell, row, columns, strict=True)) for row in body]
     return "\n".join(["<div><table>", header, *lines, "</table></div>"])
 
 

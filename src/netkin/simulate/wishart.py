@@ -133,7 +133,7 @@ class RandomNetworks:
     @classmethod
     def checked(
         cls, n_nodes: int, density: float, df: float, rng: np.random.Generator
-    ) -> "RandomNetworks":
+    ) -> RandomNetworks:
         """Check the arguments, and take the keys from `rng`."""
         p, density = as_graph_law(n_nodes, density)
         return cls(density, wishart_law(p, df), as_key(rng), as_key(rng))

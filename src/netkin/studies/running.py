@@ -35,7 +35,7 @@ class StudyResult:
     """
 
     name: str
-    grid: "grid.GridResult"
+    grid: grid.GridResult
     table: Any
     files: tuple[Path, ...]
 

@@ -7,7 +7,7 @@ not very sparse, it pays to lay each out once: as bits, or with weights for a ma
 import itertools
 import math
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,7 @@ from netkin.kernels.graph._overlap import PRODUCT_TILE, WORD_GROUP, Rows, Words,
 from netkin.kernels.graph._packed import weight_ranges
 from netkin.networks.pairwise import dot_products
 
-Centred: TypeAlias = tuple[Rows, Floats]  # A stack, and the mean to take off each graph.
+type Centred = tuple[Rows, Floats]  # A stack, and the mean to take off each graph.
 
 _FEWEST_PARTNERS = 4
 _SPARSEST_BITS, _SPARSEST_VECTORS = 0.002, 0.02  # Densities.

@@ -71,7 +71,7 @@ class Pairs:
         out[:, rows, columns] = values.reshape(listed)
         return out.reshape(self.shape + rest)
 
-    def aligned(self) -> "Pairs":
+    def aligned(self) -> Pairs:
         """With `b`'s nodes in the order of `a`'s, if both have names."""
         a, b = self.a, self.b
         if a.nodes is None or b.nodes is None or a.nodes == b.nodes:

@@ -38,7 +38,7 @@ class Design:
         """One row for each independent unit: a subject's values, or a pair's differences."""
         return values if self.pairs is None else values[self.pairs[0]] - values[self.pairs[1]]
 
-    def adjusted_for(self, name: str, values: Floats) -> "Design":
+    def adjusted_for(self, name: str, values: Floats) -> Design:
         """The same design with one more covariate."""
         if name in self.covariates:
             raise ValueError(f"There is a covariate named {name!r} already. Rename it.")

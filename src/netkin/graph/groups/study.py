@@ -99,7 +99,10 @@ class GroupStudy:
             wrap(_describe_sweep(self.sweep, len(self.mean_networks[0])))
             + "\n"
             + table(
-                [["Measure", *head, "p, family-wise"], *map(_row, self.tests, self.tests.values())]
+                [
+                    ["Measure", *head, "p, family-wise"],
+                    *map(_row, self.tests, self.tests.values(), strict=True),
+                ]
             ),
             self.edges.summary(),
             wrap(

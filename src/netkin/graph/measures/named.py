@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from netkin._core.options import as_choice
 from netkin.graph.measures import centrality, connectivity, degree, paths, spectrum, triangles
 from netkin.graph.packed import Graph
 
 # From a stack of graphs to an array with one value, or one array, for each.
-Measure: TypeAlias = Callable[[Graph], Any]
+type Measure = Callable[[Graph], Any]
 
 # They run on one thread, as their callers share out whole stacks.
 MEASURES: dict[str, Measure] = {

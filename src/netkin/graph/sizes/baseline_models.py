@@ -2,7 +2,7 @@
 
 import bisect
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from netkin.kernels.graph._models import UNIFORM
 from netkin.kernels.graph._packed import EdgeLists
 
 # From a number of nodes, an average degree and a generator to one graph.
-Model: TypeAlias = Callable[[int, float, np.random.Generator], Any]
+type Model = Callable[[int, float, np.random.Generator], Any]
 
 _SECONDS_PER_CALL = 2e-4
 _SECONDS_PER_EDGE = 1e-7

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +21,7 @@ MAX_DRAWS = 1_000_000
 SMALL_WORLD = "small_world"
 _PARTS = ("clustering", "path_length")
 
-Values: TypeAlias = dict[str, Floats]  # By measure, with one number for each graph.
+type Values = dict[str, Floats]  # By measure, with one number for each graph.
 
 
 class TooSparseError(ValueError):
@@ -53,7 +53,7 @@ class Gauge:
     scale: float = 1.0
 
     @classmethod
-    def of(cls, measures: Any) -> "Gauge":
+    def of(cls, measures: Any) -> Gauge:
         """Check what `as_measures` takes, in which "small_world" may stand too."""
         if isinstance(measures, Mapping):
             marked: Any = {label: _marked(each) for label, each in measures.items()}
@@ -74,7 +74,7 @@ class Gauge:
         is_free = self.functions.get(built_in, function) is function
         return built_in if is_free else f"built-in {built_in}"
 
-    def including(self, built_in: str) -> "Gauge":
+    def including(self, built_in: str) -> Gauge:
         """With a measure that the method needs, whether or not it was asked for."""
         is_index = built_in == SMALL_WORLD
         needed = {self.key(name): MEASURES[name] for name in (_PARTS if is_index else [built_in])}
@@ -84,7 +84,7 @@ class Gauge:
         """Clustering over path length."""
         return values[self.key(_PARTS[0])] / values[self.key(_PARTS[1])]
 
-    def calibrated(self, graph: Graph, n_surrogates: int, simulation: "Simulation") -> "Gauge":
+    def calibrated(self, graph: Graph, n_surrogates: int, simulation: Simulation) -> Gauge:
         """With the small-world index on the scale for graphs like this one."""
         if not self.has_index:
             return self

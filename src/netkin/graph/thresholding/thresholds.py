@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,8 +25,6 @@ from netkin.graph.thresholding.candidates import (
 from netkin.kernels._types import Flags, Floats
 from netkin.kernels.graph._packed import EdgeLists
 from netkin.kernels.graph._thresholds import select_edges, write_edges
-
-Result = TypeVar("Result")
 
 NEGATIVE_RULES = ("drop", "absolute", "signed")
 _BLOCK_ENTRIES = 100_000  # So that a block's passes run in the cache.
@@ -203,7 +201,7 @@ class _Job:
         )
 
 
-def _run(
+def _run[Result](
     collect: Callable[[_Job], Result],
     matrix: Any,
     name: str,

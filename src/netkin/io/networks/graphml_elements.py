@@ -3,12 +3,12 @@
 The text is read as a stream: on a tree, Python's garbage collector would take most of the time.
 """
 
-from typing import NamedTuple, NoReturn, TypeAlias
+from typing import NamedTuple, NoReturn
 from xml.parsers import expat
 
 # An element's XML attributes. The text of each of its <data> is under DATA plus that one's key,
 # and the text of a key's <default> under DATA alone.
-Element: TypeAlias = dict[str, str]
+type Element = dict[str, str]
 DATA = "<"  # No attribute's name starts with it.
 
 

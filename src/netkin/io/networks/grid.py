@@ -42,7 +42,7 @@ class Grid:
     columns: Integers
     is_typed: bool  # Its numbers were saved as numbers, so a point marks decimals.
 
-    def part(self, rows: Any, columns: Any) -> "Grid":
+    def part(self, rows: Any, columns: Any) -> Grid:
         """Some of the rows and columns."""
         cells = self.cells[rows][:, columns]
         return replace(self, cells=cells, rows=self.rows[rows], columns=self.columns[columns])

@@ -30,7 +30,7 @@ class Answers:
     single: Words
 
     @classmethod
-    def parse(cls, lists: Sequence[Sequence[str]]) -> "Answers":
+    def parse(cls, lists: Sequence[Sequence[str]]) -> Answers:
         """Each list is a scale from low to high, counted from 1; WORD=NUMBER stands apart."""
         scales, single = [], {}
         for typed in lists:

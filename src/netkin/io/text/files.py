@@ -54,7 +54,7 @@ def reading_as(path: Path, kind: str) -> Iterator[None]:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About parts of the file that are not needed.
             yield
-    except (ImportError, MemoryError):
+    except ImportError, MemoryError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__

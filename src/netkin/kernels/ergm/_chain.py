@@ -7,7 +7,6 @@ keeps the edge count changes two dyads at once.
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +25,7 @@ from netkin.kernels.ergm._dyads import (
     toggle,
 )
 
-Dyads: TypeAlias = NDArray[np.uint32]
+type Dyads = NDArray[np.uint32]
 
 MUTUAL, ASYMMETRIC, NULL = range(3)
 NO_KIND = -1

@@ -14,8 +14,6 @@ Every term is linear in a few counts, so a model is one flat table of energies:
 The cost of a change is thus the same for any number of terms.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,9 +21,9 @@ from netkin.kernels._bits import count_ones, lowest_one
 from netkin.kernels._jit import inlined, kernel
 from netkin.kernels._types import Floats
 
-Rows: TypeAlias = NDArray[np.uint64]
+type Rows = NDArray[np.uint64]
 # Whether the graph is directed, and whether the model reads triads, degrees, shared partners.
-Needs: TypeAlias = tuple[bool, bool, bool, bool]
+type Needs = tuple[bool, bool, bool, bool]
 
 N_OVERLAPS = 16
 PAIR_ENTRIES = 4 * 4 * N_OVERLAPS

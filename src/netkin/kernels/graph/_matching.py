@@ -5,8 +5,6 @@ Nodes are sorted by class: `u` may take the nodes from `low[u]` up to `high[u]`,
 sends it to `match[u]`.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,7 +12,7 @@ from netkin.kernels._jit import kernel, step
 from netkin.kernels._random import Key, new_stream, next_uniform
 from netkin.kernels._types import Flags, Integers
 
-Codes: TypeAlias = NDArray[np.int32]
+type Codes = NDArray[np.int32]
 
 _NEVER = 1 << 30
 

@@ -4,8 +4,6 @@ For all pairs, a graph becomes a vector of its entries off the diagonal, row aft
 `half`, which suits undirected graphs, the vector holds only the entries below the diagonal.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,9 +14,9 @@ from netkin.kernels._simd import LANES64, load, splat, store
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.graph._packed import Nodes, arcs_of
 
-Rows: TypeAlias = tuple[Integers, Nodes, Floats]
-Listed: TypeAlias = tuple[Integers, Nodes, Floats]  # See `list_places`.
-Words: TypeAlias = NDArray[np.uint64]
+type Rows = tuple[Integers, Nodes, Floats]
+type Listed = tuple[Integers, Nodes, Floats]  # See `list_places`.
+type Words = NDArray[np.uint64]
 
 WORD_GROUP = 4  # `count_bits` takes this many words at a time.
 PRODUCT_TILE = 3 * LANES64  # Graphs.

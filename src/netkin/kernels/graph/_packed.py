@@ -6,19 +6,17 @@ follow each other without gaps. There are no self-loops, an undirected edge is i
 binary graphs have no weights.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._jit import allocator, inlined, kernel, step
 from netkin.kernels._types import Floats, Integers
 
-Nodes: TypeAlias = NDArray[np.uint32]
+type Nodes = NDArray[np.uint32]
 # `starts`, `targets` and `weights`.
-Rows: TypeAlias = tuple[Integers, Nodes, Floats]
+type Rows = tuple[Integers, Nodes, Floats]
 # Where each graph's edges start and end; and their sources, targets and weights (or none).
-EdgeLists: TypeAlias = tuple[Integers, Nodes, Nodes, Floats]
+type EdgeLists = tuple[Integers, Nodes, Nodes, Floats]
 
 # The columns of `inspect_symmetry`'s result.
 LARGEST, ASYMMETRY, ABOVE, BELOW = range(4)

@@ -1,7 +1,5 @@
 """What the searches from many sources at once have in common."""
 
-from typing import TypeAlias
-
 import numpy as np
 
 from netkin.kernels._jit import allocator, inlined, step
@@ -9,7 +7,7 @@ from netkin.kernels._types import Flags, Integers
 from netkin.kernels.graph._packed import Nodes, arcs_of
 
 # One graph's row starts, and the stack's targets.
-Links: TypeAlias = tuple[Integers, Nodes]
+type Links = tuple[Integers, Nodes]
 
 
 @allocator

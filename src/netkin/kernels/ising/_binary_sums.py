@@ -6,7 +6,6 @@ per pair of codes, and are spread over the columns afterwards.
 """
 
 import math
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from netkin.kernels._jit import step
 from netkin.kernels._simd import LANES64, any_lane, load, log, splat, store
 from netkin.kernels._types import Vector, Vectors
 
-Bytes: TypeAlias = NDArray[np.uint8]
+type Bytes = NDArray[np.uint8]
 
 QUAD = 4
 CODES = 16

@@ -4,8 +4,6 @@ A group's rows are a subset, with one bit a row: row i is bit i % 32 of word i /
 `(groups, replicates, words)`, and each depends on the key and its replicate's number alone.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,8 +12,8 @@ from netkin.kernels._jit import kernel, step
 from netkin.kernels._random import Key, State, new_stream, next_below, next_word
 from netkin.kernels._types import Integers
 
-Subsets: TypeAlias = NDArray[np.uint32]
-Rows: TypeAlias = NDArray[np.uint32]  # One choice of row numbers per replicate.
+type Subsets = NDArray[np.uint32]
+type Rows = NDArray[np.uint32]  # One choice of row numbers per replicate.
 
 WORD_ROWS = 32
 _CHANCE_BITS = 10

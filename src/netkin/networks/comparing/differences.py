@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from netkin.networks.estimating.network import Network
 from netkin.networks.nulls.permutation import TIE_TOLERANCE
 from netkin.networks.nulls.resampling import Replicates
 
-Labels: TypeAlias = NDArray[Any]  # Nodes' names, or their positions if they have none.
+type Labels = NDArray[Any]  # Nodes' names, or their positions if they have none.
 
 _UNDIRECTED_MEASURES = ("strength", "expected_influence")
 _DIRECTED_MEASURES = (
@@ -104,7 +104,7 @@ class EdgeTests(_Tests):
         """The differences that are not 0, in ascending order: the data for a histogram."""
         return np.sort(self.difference[np.abs(self.difference) > TIE_TOLERANCE])
 
-    def select(self, nodes: Iterable[str | int] | str | int) -> "EdgeTests":
+    def select(self, nodes: Iterable[str | int] | str | int) -> EdgeTests:
         """The rows of the edges that touch any of `nodes`, unchanged."""
         return self._take(np.logical_or(*_is_among(np.array([self.a, self.b]), nodes)))
 
@@ -138,7 +138,7 @@ class NodeTests(_Tests):
     node: Labels
     measure: Labels
 
-    def select(self, nodes: Iterable[str | int] | str | int) -> "NodeTests":
+    def select(self, nodes: Iterable[str | int] | str | int) -> NodeTests:
         """The rows of `nodes`, unchanged."""
         return self._take(_is_among(self.node, nodes))
 

@@ -16,7 +16,7 @@ _PAIRS_AT_EACH_END = 5
 _CELLS_A_LINE = 13  # Of the matrix, which then fits 80 characters beside short labels.
 
 
-def report(result: "GroupComparison", n_clusters: int | None = None) -> str:
+def report(result: GroupComparison, n_clusters: int | None = None) -> str:
     """The groups, the omnibus test, the pairs, the clusters and what they mean."""
     omnibus, n_pairs = result.omnibus, len(result.pairs)
     stopped = sum(pair.n_resamples < result.n_resamples for pair in result.pairs)
@@ -45,10 +45,10 @@ def report(result: "GroupComparison", n_clusters: int | None = None) -> str:
     return "\n\n".join(sections)
 
 
-def _pairs(result: "GroupComparison") -> str:
+def _pairs(result: GroupComparison) -> str:
     """All pairs from the most to the least similar, or only both ends of a long list."""
 
-    def row(pair: "GroupPair") -> list[str]:
+    def row(pair: GroupPair) -> list[str]:
         found = pair.corrected
         return [
             ", ".join(map(printable, pair.labels)),
@@ -67,7 +67,7 @@ def _pairs(result: "GroupComparison") -> str:
     return "\n".join(line.rstrip() for line in table([header, *rows]).splitlines())
 
 
-def _matrix(result: "GroupComparison") -> list[str]:
+def _matrix(result: GroupComparison) -> list[str]:
     """The lower triangle, in blocks of numbered columns."""
     k, similarity, different = len(result.labels), result.similarity, result.different
 
@@ -87,7 +87,7 @@ def _matrix(result: "GroupComparison") -> list[str]:
     return [f"sF of all pairs; * marks those that differ\n{blocks[0]}", *blocks[1:]]
 
 
-def _interpretation(result: "GroupComparison") -> list[str]:
+def _interpretation(result: GroupComparison) -> list[str]:
     """The rules of use, and scenarios for the typical pair among those that differ."""
     if result.method.model not in ("glasso", "pcor"):
         return ["The paper's scale for sF holds for partial correlations, not for these weights."]

@@ -42,7 +42,7 @@ _UNEQUAL_SIZES = 2.0
 _MOST_ROWS = 5  # Of the edges, and of the nodes, that differ.
 
 
-def report(result: "Comparison", details: bool = False) -> str:
+def report(result: Comparison, details: bool = False) -> str:
     """The groups, the effect sizes, the tests, where the networks differ, and what it means.
 
     With `details`, every edge and node is listed.
@@ -98,7 +98,7 @@ def number_text(value: float) -> str:
     return "undefined" if math.isnan(value) else f"{value:.3f}"
 
 
-def _effects(result: "Comparison") -> str:
+def _effects(result: Comparison) -> str:
     low, high = map(number_text, result.chance_interval)
     found = result.corrected
     corrected = "none; see the note"
@@ -114,9 +114,7 @@ def _effects(result: "Comparison") -> str:
     )
 
 
-def _differing(
-    tests: EdgeTests | NodeTests, things: str, result: "Comparison", details: bool
-) -> str:
+def _differing(tests: EdgeTests | NodeTests, things: str, result: Comparison, details: bool) -> str:
     count = int(reaches(tests.pvalue, result.alpha).sum())
     line = (
         f"{things.capitalize()} that differ at {result.alpha:g}: {count:,} of {len(tests):,} "
@@ -143,7 +141,7 @@ def _spread(edges: EdgeTests, labels: tuple[str, str]) -> list[str]:
     return [wrap(text)]
 
 
-def interpretation(result: "Comparison") -> list[str]:
+def interpretation(result: Comparison) -> list[str]:
     """What the similarity means, in plain paragraphs."""
     first, second = result.networks
     return interpret(

@@ -6,7 +6,7 @@ This is for Pearson correlations of complete rows. docs/corrected.md gives the f
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from netkin.kernels.resampling._influence import add_edge_sums, fill_influence
 from netkin.networks.correcting.distance_interval import Distance
 
 # Variances need few digits, and single precision halves the time.
-Singles: TypeAlias = NDArray[np.float32]
+type Singles = NDArray[np.float32]
 
 _MOST_EDGES_FOR_COVARIANCE = 780  # 40 nodes, and 2.4 MB.
 _MOST_PRODUCTS = 2**35  # About a third of a second.

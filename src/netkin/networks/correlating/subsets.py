@@ -44,7 +44,7 @@ class SubsetSums:
         add_subset_products(values, self._p, subsets, self._products, stop)
         widen_ranges(answers, subsets, self._lows, self._highs)
 
-    def add_complement(self, table: Table, totals: Floats, rest: "SubsetSums", stop: Flags) -> None:
+    def add_complement(self, table: Table, totals: Floats, rest: SubsetSums, stop: Flags) -> None:
         """Add a whole table by subtraction, given the sums of the rows that each subset lacks."""
         products, p = totals - rest._products, self._p
         squares, sums = [row_start(j + 1) - 1 for j in range(p)], products[:, row_start(p) :]

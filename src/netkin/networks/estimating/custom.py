@@ -37,7 +37,7 @@ class CustomModel:
         try:
             with np.errstate(all="ignore"):  # Such failures are counted, not announced singly.
                 weights = self._weights(rows)
-        except (ValueError, ArithmeticError, RuntimeError):  # NumPy's LinAlgError is a ValueError.
+        except ValueError, ArithmeticError, RuntimeError:  # NumPy's LinAlgError is a ValueError.
             return None
         return weights if np.isfinite(weights).all() else None
 

@@ -36,7 +36,7 @@ class Groups:
         """The most columns that were regressed out of a group."""
         return max(sample.n_covariates for sample in self.samples)
 
-    def select(self, indices: Sequence[int]) -> "Groups":
+    def select(self, indices: Sequence[int]) -> Groups:
         """Some of the groups, in the given order."""
         strata = self.strata and tuple(self.strata[index] for index in indices)
         return replace(self, samples=tuple(self.samples[i] for i in indices), strata=strata)

@@ -81,7 +81,7 @@ class Estimator:
         refit: bool = False,
         n_penalties: int = 100,
         penalty_ratio: float = 0.01,
-    ) -> "Estimator":
+    ) -> Estimator:
         """Check the options, and refuse those that the model would ignore."""
         check_correlation_options("correlation", correlation, missing)
         name = "custom" if callable(model) else as_choice("model", model, _MODELS)

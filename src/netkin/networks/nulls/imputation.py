@@ -69,7 +69,7 @@ def impute_scores(
     information = np.min([[_information(margin) for margin in own] for own in margins], axis=0)
     trust = np.interp(information, _INFORMATION_FOR_SHAPES, (0.0, n / (n + _SHAPE_PRIOR_ROWS)))
     # A sweep closes about this share of the distance to the right correlation.
-    progress = information[:p].min() ** 2
+    progress = float(information[:p].min()) ** 2
     burn_in = math.ceil(_SETTLING / max(progress, _SETTLING / _MOST_SWEEPS))
     apart = -(-burn_in // 6)
     n_sweeps = burn_in + apart * (count - 1)

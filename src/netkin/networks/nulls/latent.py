@@ -148,7 +148,10 @@ def _gap_patterns(
     packed = np.packbits(is_gap, axis=1)
     _, examples, own = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
     by_group = np.split(own, bounds[1:-1])
-    counts = [np.bincount(*each, len(examples)) for each in zip(by_group, weights, strict=True)]
+    counts = [
+        np.bincount(rows, weight, len(examples))
+        for rows, weight in zip(by_group, weights, strict=True)
+    ]
     shares = [count / count.sum() for count in counts]
     patterns = np.tile(own.astype(np.uint32), (len(shares), 1))
     for wanted, target in zip(shares, patterns, strict=True):

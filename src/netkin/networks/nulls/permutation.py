@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,7 @@ DEFAULT_RESAMPLES = 999
 ENOUGH_EXTREMES = 50  # A p-value from this many extreme values has a relative error of 14%.
 
 # From a batch of `m` resamples to their statistics, one a row: `(statistics, m)`.
-Measure: TypeAlias = Callable[[Replicates], Floats]
+type Measure = Callable[[Replicates], Floats]
 
 
 def statistics(a: Floats, b: Floats, directed: bool) -> Floats:

@@ -28,7 +28,7 @@ _VERBS = {
 
 def draw_pairs(
     p: int, density: float, change: str, share: float | None, edge_size: str, rng: Any, size: int
-) -> "simulate.NetworkPairs":
+) -> simulate.NetworkPairs:
     """Pairs of population networks. Without a `share`, the strongest edge is changed."""
     edges = (share or "strongest") if change in EDGE_CHANGES else None
     return simulate.random_pairs(
