@@ -22,6 +22,9 @@ def distance(a: NDArray[Any], b: NDArray[Any]) -> float:
     p = len(a)
     if p < 2 or a.shape != (p, p) or b.shape != (p, p):
         raise ValueError("a and b must be square, of the same size, with at least 2 nodes")
+    if a.flags.c_contiguous and b.flags.c_contiguous and _diagonals_count(a[0, 0], b[0, 0]):
+        # For small networks, `ravel` would take longer than the sum.
+        return _as_distance(_squared_difference(a.flat, b.flat), p)
     if a.flags.f_contiguous and b.flags.f_contiguous:  # Transposing both spares two copies.
         return _distance(a.T.ravel(), b.T.ravel(), p)
     return _distance(a.ravel(), b.ravel(), p)
@@ -89,13 +92,19 @@ def diagonal_counts(diagonal: NDArray[Any]) -> bool:
 
 
 @inlined
+def _diagonals_count(first_of_a: float, first_of_b: float) -> bool:
+    """Whether the first entries alone show that both diagonals count."""
+    return _is_no_mark(first_of_a) and _is_no_mark(first_of_b)
+
+
+@inlined
 def _is_no_mark(loop: float) -> bool:
     return math.isfinite(loop) and bool(abs(np.float64(loop) - 1.0) > _ONE_TO_ROUNDING)
 
 
 @inlined
 def _distance(a: NDArray[Any], b: NDArray[Any], p: int) -> float:
-    if _is_no_mark(a[0]) and _is_no_mark(b[0]):  # Then both diagonals count.
+    if _diagonals_count(a[0], b[0]):
         return _as_distance(_squared_difference(a, b), p)
     total = _squared_loops(a[:: p + 1], b[:: p + 1])
     for at in range(1, p * p, p + 1):
@@ -120,7 +129,7 @@ def _as_distance(squares: float, p: int) -> float:
 
 
 @reduction
-def _squared_difference(a: NDArray[Any], b: NDArray[Any]) -> float:
+def _squared_difference(a: Any, b: Any) -> float:
     total = 0.0
     for k in range(len(a)):
         difference = float(np.float64(a[k]) - np.float64(b[k]))
