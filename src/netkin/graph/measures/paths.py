@@ -7,7 +7,7 @@ import numpy as np
 
 from netkin._core.errors import warn
 from netkin._core.options import as_choice, as_flag
-from netkin._core.parallel import runs_inline
+from netkin._core.parallel import count_workers, runs_inline
 from netkin.graph.measures.connectivity import find_components, largest_component
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.searches import Search, search_all
@@ -108,9 +108,10 @@ def unreachable_share(
     if graph.directed:
         return _measure(graph, _path_sums.UNREACHABLE, False, nodal, workers, progress)
     # A node reaches just its component, and finding those is too quick for threads or a bar.
-    runs_inline(0.0, workers, as_flag("progress", progress))
+    count_workers(workers)
+    as_flag("progress", progress)
     n, labels = graph.n_nodes, find_components(graph)[0]
-    labels += np.arange(0, labels.size, n)[:, None]
+    labels += np.arange(0, labels.size, n)[:, None]  # No two graphs share a label.
     missed = n - np.bincount(labels.ravel())[labels]
     nodal = as_flag("nodal", nodal)
     return graph.shaped(missed / (n - 1) if nodal else missed.sum(axis=1) / (n * (n - 1)))

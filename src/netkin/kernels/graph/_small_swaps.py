@@ -16,7 +16,7 @@ from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._swaps import TRIALS_BETWEEN_POLLS, pick_ends
 
 _U = np.uint64
-# A primitive polynomial of each degree k, as bits.
+# A primitive polynomial of each degree k, as bits, up to the most nodes that `fits_bytes` admits.
 _POLYNOMIALS = (0x1, 0x3, 0x7, 0xB, 0x13, 0x25, 0x43, 0x83, 0x11D, 0x211, 0x409)
 
 
