@@ -69,6 +69,16 @@ def test_edge_correlations_of_all_pairs(tmp_path, capsys, method, directed):
     np.testing.assert_allclose(np.array(found, float), expected, atol=1e-8)
 
 
+@pytest.mark.parametrize("options", [(), ("--spearman",)])
+def test_rounding_makes_neither_ranks_nor_variance(run, options):
+    noise = 1e-16 * np.sign(STACK[1])
+    sparse, equal = np.where(STACK[0] > 0, STACK[0], 0.0), 0.1 * (1 - np.eye(5))
+    pairs = run(sparse + noise, sparse - noise, equal + noise, options=("--json", *options))[
+        "pairs"
+    ]
+    assert [pair["edge_correlation"] for pair in pairs] == [1.0, None, None]
+
+
 def test_a_long_table_is_cut_short(tmp_path, capsys):
     np.save(tmp_path / "all.npy", STACK)
     assert main(["similarity", str(tmp_path / "all.npy")]) == 0

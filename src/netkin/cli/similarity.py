@@ -12,7 +12,7 @@ from netkin.cli.documents import Records
 from netkin.cli.running import Outcome, analysis, filled
 from netkin.io.networks.loading import Networks, load_networks
 from netkin.io.networks.records import Reading
-from netkin.kernels._types import Floats
+from netkin.networks.pairs import correlate_all_edges
 from netkin.networks.pairwise import pairwise_similarity
 from netkin.report.given_networks import given_networks
 
@@ -33,13 +33,14 @@ def compare_files(options: Namespace) -> Outcome:
         np.einsum("kii->ki", weights)[:] = 0.0
 
     matrix = pairwise_similarity(weights, workers=options.workers)
+    correlations = correlate_all_edges(weights, options.spearman, options.workers)
     first, second = np.triu_indices(len(weights), 1)
     pairs = {
         "a": np.array(labels, object)[first],
         "b": np.array(labels, object)[second],
         "similarity": matrix[first, second],
         "distance": 1.0 / matrix[first, second] - 1.0,
-        "edge_correlation": _edge_correlations(networks, options.spearman)[first, second],
+        "edge_correlation": correlations[first, second],
     }
     method, notes = "spearman" if options.spearman else "pearson", _notes(networks, pairs)
     return Outcome(
@@ -56,23 +57,6 @@ def compare_files(options: Namespace) -> Outcome:
         },
         report=lambda: given_networks(networks, matrix, pairs, method),
     )
-
-
-def _edge_correlations(networks: Networks, ranked: bool) -> Floats:
-    """scor of all pairs, as one matrix product; NaN for a network whose weights are all equal."""
-    count, p, _ = networks.weights.shape
-    counted = ~np.eye(p, dtype=bool) if networks.directed else np.tri(p, k=-1, dtype=bool)
-    edges = networks.weights.reshape(count, -1).take(np.flatnonzero(counted), axis=1)
-    if ranked:
-        from scipy.stats import rankdata
-
-        edges = rankdata(edges, axis=1)
-    edges -= edges[:, :1].copy()  # Unlike their mean, this leaves equal weights exactly 0.
-    edges -= edges.mean(axis=1, keepdims=True)
-    products = edges @ edges.T
-    lengths = np.sqrt(products.diagonal())
-    with np.errstate(invalid="ignore"):
-        return np.asarray(products / np.outer(lengths, lengths)).clip(-1.0, 1.0)
 
 
 def _notes(networks: Networks, pairs: dict[str, Any]) -> list[str]:

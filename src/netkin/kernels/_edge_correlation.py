@@ -15,6 +15,7 @@ from netkin.kernels._unaligned import RUNS_AHEAD, load_part, prefetch
 
 # Weights whose spread is this small a share of their size differ by rounding alone.
 _EQUAL_TO_ROUNDING = 1e-12
+PERFECT = 1.0 - 1e-15  # A correlation beyond this misses 1 by rounding alone.
 # Up to so many edges, comparing each with all others is quicker than sorting them.
 MOST_COUNTED = 32 * LANES64
 _BATCH = 256  # Pairs, whose moments stay in the first-level cache.
@@ -142,7 +143,7 @@ def _correlate(moments: Floats, p: int, out: Floats) -> float:
     for k in range(len(out)):
         length_x = _length(moments[_XX, k], moments[_MEAN_X, k], p)
         value = moments[_XY, k] / (length_x * _length(moments[_YY, k], moments[_MEAN_Y, k], p))
-        out[k] = math.copysign(1.0, value) if abs(value) > 1.0 - 1e-15 else value
+        out[k] = math.copysign(1.0, value) if abs(value) > PERFECT else value
     for k in range(len(out)):  # Apart, or the loop above would not vectorise.
         mean_x, mean_y = moments[_MEAN_X, k], moments[_MEAN_Y, k]
         squares += moments[_XX, k] + moments[_YY, k] + mean_x * mean_x + mean_y * mean_y

@@ -16,12 +16,14 @@ from netkin._core.stacks import Stack, aligned, as_stack, check_weights
 from netkin.kernels import _frobenius
 from netkin.kernels._edge_correlation import (
     MOST_COUNTED,
+    PERFECT,
     list_edges,
     paired_correlations,
     rank_networks,
     woven_correlations,
 )
 from netkin.kernels._types import Flags, Floats, Integers
+from netkin.networks.pairwise import dot_products
 
 _SUSPECT = 1e50  # A distance this large, or NaN, sends the weights to be checked.
 _FIRST = np.zeros(1, np.int64)
@@ -144,6 +146,18 @@ def correlate_edges(a: Stack, b: Stack, ranked: bool, workers: int | None) -> An
     return _map_pairs(correlations, a, b, workers) if results is None else results
 
 
+def correlate_all_edges(networks: Floats, ranked: bool, workers: int | None) -> Floats:
+    """`correlate_edges` for all pairs of a checked `(m, p, p)` stack, as one matrix product."""
+    networks = _ranks(for_kernel(networks)) if ranked else for_kernel(networks)
+    stack, edges = as_stack(networks, "networks"), list_edges(networks)
+    has_no_variance = np.isnan(correlate_edges(stack, stack, False, workers))
+    edges = edges - edges.mean(axis=1, keepdims=True)
+    products = dot_products(edges, edges, workers)
+    lengths = np.where(has_no_variance, np.nan, np.sqrt(products.diagonal()))
+    products /= np.outer(lengths, lengths)
+    return np.where(np.abs(products) > PERFECT, np.sign(products), products)
+
+
 def _is_plain_pair(a: Any, b: Any, workers: int | None) -> bool:
     """One plain pair costs less than checking it would. Anything amiss takes the long way."""
     if not (type(a) is type(b) is np.ndarray and a.dtype is b.dtype and a.dtype in FLOAT_TYPES):
@@ -176,10 +190,14 @@ class _Side:
 
     def rank(self) -> None:
         self.check()
-        edges, ranks = list_edges(self.networks), np.empty(self.networks.shape)
-        orders = edges.argsort(axis=1) if edges.shape[1] > MOST_COUNTED else _UNSORTED
-        rank_networks(edges, orders, ranks)
-        self.networks = for_kernel(ranks)
+        self.networks = _ranks(self.networks)
+
+
+def _ranks(networks: NDArray[Any]) -> Floats:
+    edges, ranks = list_edges(networks), np.empty(networks.shape)
+    orders = edges.argsort(axis=1) if edges.shape[1] > MOST_COUNTED else _UNSORTED
+    rank_networks(edges, orders, ranks)
+    return for_kernel(ranks)
 
 
 def _distances(a: _Side, b: _Side, out: Floats) -> None:
