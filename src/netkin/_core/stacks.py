@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from netkin._core.arrays import Names, for_kernel, frame_values, is_frame, order_of, real_array
 from netkin._core.limits import MAX_NODES, check_limit
 from netkin.kernels._inspection import LARGEST_WEIGHT, inspect_networks
-from netkin.kernels._layout import unweave
 from netkin.kernels._types import Floats, Integers
+from netkin.kernels._unweaving import unweave
 
 
 @dataclass(frozen=True)
