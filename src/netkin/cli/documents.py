@@ -10,8 +10,6 @@ import numpy as np
 
 from netkin import __version__
 
-_LONGEST_INDENTED = 1_000_000  # Characters. Indenting takes Python's slow encoder.
-
 
 @dataclass(frozen=True)
 class Records:
@@ -22,9 +20,7 @@ class Records:
 
 def as_json(document: Mapping[str, Any]) -> str:
     """One JSON object, with netkin's version. A number that is not finite becomes null."""
-    plain = _plain({"netkin": __version__, **document})
-    text = json.dumps(plain, allow_nan=False)
-    return text if len(text) > _LONGEST_INDENTED else json.dumps(plain, indent=2)
+    return json.dumps(_plain({"netkin": __version__, **document}), indent=2, allow_nan=False)
 
 
 def _plain(value: Any) -> Any:
