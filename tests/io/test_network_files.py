@@ -81,6 +81,19 @@ def test_graphml_with_prefixes_defaults_and_two_graphs(tmp_path):
     assert_array_equal(found.weights[:, 0, 1], [3, 0.5])
 
 
+def test_markup_in_graphml_data_is_neither_a_value_nor_a_graph(tmp_path):
+    keys = '<key id="l" attr.name="label"/><key id="w" for="edge" attr.name="weight"/>'
+    node = '<node id="{0}"><data key="l"><y:graph/><y:font>size {0}</y:font></data></node>'
+    edge = '<edge source="a" target="b"><data key="w">WEIGHT</data></edge>'
+    graph = f"<graph>{node.format('a')}{node.format('b')}{edge}</graph>"
+    text, path = f'<graphml xmlns:y="y">{keys}{graph}</graphml>', tmp_path / "a.graphml"
+    path.write_text(text.replace("WEIGHT", "10"))
+    assert read_networks(path).nodes == ("a", "b")
+    path.write_text(text.replace("WEIGHT", "10<sup>3</sup>"))
+    with pytest.raises(ValueError, match=r"weight in edge 1 .* is missing"):
+        read_networks(path)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

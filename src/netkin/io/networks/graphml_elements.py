@@ -28,6 +28,7 @@ class Document:
         self.graphs: list[GraphElement] = []
         self.is_plain = True
         self._open: list[Element] = []
+        self._newest: Element = {}
         self._text: list[str] = []
         parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -45,15 +46,18 @@ class Document:
             self.keys.append(element)
         elif tag == "graph" and depth == 1:
             self.graphs.append(GraphElement(element, [], []))
-        elif tag in ("graph", "hyperedge"):
+        elif (tag, depth) in (("graph", 3), ("hyperedge", 2)):
             self.is_plain = False
         self._open.append(element)
+        self._newest = element
         self._text.clear()
 
     def _end(self, tag: str) -> None:
         element = self._open.pop()
         if tag.rpartition(":")[2] in ("data", "default") and self._open:
-            self._open[-1][DATA + element.get("key", "")] = "".join(self._text)
+            holds_markup = element is not self._newest  # Such as yEd's drawing of a node.
+            text = "" if holds_markup else "".join(self._text)
+            self._open[-1][DATA + element.get("key", "")] = text
 
 
 def _refuse_doctype(*_: object) -> NoReturn:
