@@ -24,7 +24,7 @@ _NO_MOVES: Integers = np.empty((0, 0), np.int64)
 _SECONDS_PER_PROPOSAL = 3e-8
 
 # A move takes one dyad, or two, from one kind to another. Each is used with its reverse.
-_Move = tuple[tuple[int, int], ...]
+type _Move = tuple[tuple[int, int], ...]
 _FREE_MOVES: tuple[_Move, ...] = (
     ((MUTUAL, NULL),),
     ((ASYMMETRIC, NULL),),

@@ -10,7 +10,7 @@ from netkin.kernels._bytes import COPIED, SEARCHED, Bytes, copy_block, find_byte
 from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._types import Integers
 
-Offsets = NDArray[np.int32]
+type Offsets = NDArray[np.int32]
 
 DOUBTFUL = -1
 _LINE_FEED, _RETURN, _SPACE, _QUOTE = b'\n\r "'

@@ -18,8 +18,8 @@ from netkin.graph.packed import Graph
 from netkin.kernels._panels import PANEL_PAIR
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.graph import _overlap
-from netkin.kernels.graph._overlap import PRODUCT_TILE, WORD_GROUP, Rows, Words, row_offset
-from netkin.kernels.graph._packed import weight_ranges
+from netkin.kernels.graph._overlap import PRODUCT_TILE, WORD_GROUP, Words, row_offset
+from netkin.kernels.graph._packed import Rows, weight_ranges
 from netkin.networks.pairwise import dot_products
 
 type Centred = tuple[Rows, Floats]  # A stack, and the mean to take off each graph.

@@ -6,7 +6,7 @@ from pathlib import Path
 from netkin._core.errors import listing, warn
 from netkin.io.networks.records import tokens
 
-Tokens = tuple[str, ...]
+type Tokens = tuple[str, ...]
 
 
 def match_ids(subjects: Sequence[str], ids: Sequence[str], table: Path) -> list[int | None]:

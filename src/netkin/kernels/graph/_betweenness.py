@@ -18,7 +18,7 @@ from netkin.kernels.graph._traversal import Links, batches_of, list_candidates, 
 GOALS = LANES64
 
 # The nodes that joined a level, their path counts in the lanes that did, and each level's start.
-_Log = tuple[Nodes, Vectors, Integers]
+type _Log = tuple[Nodes, Vectors, Integers]
 
 
 @kernel

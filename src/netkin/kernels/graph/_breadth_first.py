@@ -25,7 +25,7 @@ GOALS = 8 * VECTOR_BYTES
 _MOST_NODES_BY_LEVELS = 100  # In a long graph. Beyond, sweeps are faster.
 
 # How many goals each node reaches, whether those are all, their number; the level; the sums.
-_Tally = tuple[Nodes, Flags, int, float, Floats]
+type _Tally = tuple[Nodes, Flags, int, float, Floats]
 
 
 @kernel

@@ -12,9 +12,8 @@ from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import kernel, reduction, step
 from netkin.kernels._simd import LANES64, load, splat, store
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.graph._packed import Nodes, arcs_of
+from netkin.kernels.graph._packed import Nodes, Rows, arcs_of
 
-type Rows = tuple[Integers, Nodes, Floats]
 type Listed = tuple[Integers, Nodes, Floats]  # See `list_places`.
 type Words = NDArray[np.uint64]
 

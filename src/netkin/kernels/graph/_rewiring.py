@@ -137,7 +137,7 @@ def _rewire(
     return successes
 
 
-_Search = tuple[Rows, Flags, Nodes]
+type _Search = tuple[Rows, Flags, Nodes]
 
 
 @allocator
