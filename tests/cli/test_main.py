@@ -4,6 +4,7 @@ import runpy
 import shlex
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -165,6 +166,8 @@ def test_a_cold_cache_is_told_from_a_warm_one(run_python, tmp_path):
 def test_a_mistake_gives_two_lines_at_most(survey, arguments, message, capsys, monkeypatch):
     monkeypatch.setattr("netkin.cli.survey.is_compiled", lambda _: True)
     monkeypatch.setattr(sys, "argv", ["netkin", "compare", survey, *arguments])
+    # The program tunes the garbage collector, which must not outlast it in this process.
+    monkeypatch.setattr("netkin.cli.main.gc", Mock())
     with pytest.raises(SystemExit) as stopped:
         runpy.run_module("netkin", run_name="__main__")
     printed = capsys.readouterr()
