@@ -40,11 +40,15 @@ def last_differs(rng, sizes):
     return [*equal(rng, sizes[:-1]), normal_rows(ONE_MORE_EDGE, sizes[-1], rng)]
 
 
+def most_by_chance(data_sets):
+    return binom.ppf(0.999, data_sets, 0.05) / data_sets
+
+
 def check(name, outcomes, false_rejections):
     rates = {key: np.mean([each[key] for each in outcomes]) for key in outcomes[0]}
     print(f"\n{name}: " + ", ".join(f"{key} {rate:.3f}" for key, rate in rates.items()))
     for key in false_rejections:
-        assert rates[key] <= binom.ppf(0.999, DATA_SETS, 0.05) / DATA_SETS, key
+        assert rates[key] <= most_by_chance(len(outcomes)), key
     return rates
 
 
@@ -85,21 +89,25 @@ def test_many_groups(draw):
 )
 @pytest.mark.parametrize("model", ["glasso", "pcor"])
 def test_edges_and_nodes(draw, sizes, model):
-    rng, outcomes = np.random.default_rng(1), []
+    rng = np.random.default_rng(1)
     options = {"paired": draw is paired, "n_resamples": 99, "rng": rng, "workers": 1}
     changed = [0, 4] if draw is last_differs else []
-    for _ in range(DATA_SETS):
+
+    def outcome():
         result = netkin.compare(*draw(rng, sizes), model=model, **options)
         edges, nodes = result.edges, result.nodes
         is_changed = np.isin(edges.a, changed) & np.isin(edges.b, changed)
-        outcomes.append(
-            {
-                "edge": (edges.pvalue[~is_changed] <= 0.05).any(),
-                "node": (nodes.pvalue[~np.isin(nodes.node, changed)] <= 0.05).any(),
-                "one edge, unadjusted": edges.raw_pvalue[0] <= 0.05,
-                "changed edge found": (edges.pvalue[is_changed] <= 0.05).any(),
-            }
-        )
+        return {
+            "edge": (edges.pvalue[~is_changed] <= 0.05).any(),
+            "node": (nodes.pvalue[~np.isin(nodes.node, changed)] <= 0.05).any(),
+            "one edge, unadjusted": edges.raw_pvalue[0] <= 0.05,
+            "changed edge found": (edges.pvalue[is_changed] <= 0.05).any(),
+        }
+
     held = ["edge", "node", "one edge, unadjusted"]
+    outcomes = [outcome() for _ in range(DATA_SETS)]
+    # A rate that looks high is judged on twenty times the data, and so by a much closer bound.
+    if any(np.mean([each[key] for each in outcomes]) > most_by_chance(DATA_SETS) for key in held):
+        outcomes += [outcome() for _ in range(19 * DATA_SETS)]
     rates = check(f"{model}, {draw.__name__}, {sizes}", outcomes, held)
     assert min(sizes) < 2000 or rates["changed edge found"] > 0.9
