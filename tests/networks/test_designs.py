@@ -26,7 +26,8 @@ def frames(*sizes, rng=0):
 def resampler(tables, design=None, **options):
     estimator = Estimator.checked(**options)
     groups = checked_groups(tables, list("xyz")[: len(tables)], estimator, **(design or {}))
-    return Resampler(groups, estimator, as_key(0))
+    p = groups.samples[0].values.shape[1]
+    return Resampler(groups, estimator, np.zeros((len(tables), p, p)), as_key(0))
 
 
 def draw(source, start, stop):
@@ -116,8 +117,8 @@ def test_the_latent_null_cuts_a_score_with_a_floor_and_many_levels():
 @pytest.mark.parametrize("shift", [0, 1])
 def test_a_large_shift_in_the_answers_is_noted(shift):
     x, y = np.random.default_rng(0).normal(size=(2, 300, 4)).cumsum(axis=2)
-    result = netkin.compare((x + 1.5 * shift).round(), y.round(), n_resamples=19, rng=0)
-    assert any("mean answers differ" in note for note in result.notes) == bool(shift)
+    result = netkin.compare(x + 1.5 * shift > 0, y > 0, n_resamples=19, rng=0)
+    assert any("answers differ in level" in note for note in result.notes) == bool(shift)
 
 
 def test_with_equal_margins_the_latent_null_permutes_whole_rows():

@@ -5,13 +5,14 @@ NETKIN_DATA_SETS sets the data sets in a row, and turns on all rows.
 
 import os
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from naive_correlations import with_gaps
-from scipy.stats import binom
+from scipy.stats import binom, norm, pearson3
 
 from benchmarks.suites.inputs import as_correlation, factor_model, normal_rows, ring_model
 from netkin._core.options import as_key
@@ -28,6 +29,24 @@ FACTOR = factor_model(10, np.linspace(0.55, 0.8, 10))
 LIKERT, BINARY = [-1.2, -0.4, 0.4, 1.2], [0.0]
 
 
+def skewed_causes(loading, skewness, n_causes=1):
+    """Ten scores, in equal sets that each have one cause."""
+
+    def draw(n, rng):
+        causes = pearson3.rvs(skewness, size=(n, n_causes), random_state=rng)
+        own = np.sqrt(1 - loading**2) * rng.normal(size=(n, 10))
+        return loading * np.repeat(causes, 10 // n_causes, axis=1) + own
+
+    return draw
+
+
+def clayton(n, rng):
+    """Ten normal scores with Clayton's copula, turned so that they agree most at the top."""
+    theta = 0.7
+    ratios = rng.exponential(size=(n, 10)) / rng.gamma(1 / theta, size=(n, 1))
+    return norm.isf((1 + ratios) ** (-1 / theta))
+
+
 @dataclass
 class Variant:
     """Groups with one latent network; the first one's scores are `shift` higher."""
@@ -39,8 +58,10 @@ class Variant:
     gaps: tuple = (0, 0)
     tails: float | None = None  # The degrees of freedom of t-distributed scores.
     skewed: bool = False  # Scores then share a chi-square term.
+    scores: Callable | None = None  # Draws them in place of `population`.
     design: str | None = None
     change: float = 0.0  # Of the first group's first correlation; the null is then false.
+    weakening: float = 0.0  # The share that all the first group's correlations lose; likewise.
     options: dict = field(default_factory=dict)
 
     def groups(self, rng):
@@ -49,6 +70,7 @@ class Variant:
         for group, (n, gaps) in enumerate(zip(self.sizes, self.gaps, strict=True)):
             population = self.population.copy()
             population[[0, 1], [1, 0]] += self.change * (group == 0)
+            population += self.weakening * (group == 0) * (np.eye(p) - population)
             z, aside = normal_rows(population, n, rng), {}
             if self.design == "id":
                 z, aside = 0.8 * person + 0.6 * z, {"id": np.arange(n)}
@@ -56,6 +78,8 @@ class Variant:
                 z *= np.sqrt((self.tails - 2) / rng.chisquare(self.tails, (n, 1)))
             if self.skewed:
                 z = 0.8 * z + 0.3 * (rng.chisquare(2, (n, 1)) - 2)
+            if self.scores:
+                z = self.scores(n, rng)
             if self.design == "strata":  # Two sites that differ in level, in other mixes.
                 site = rng.random(n) < (0.1, 0.5)[group]
                 z, aside = z + np.outer(site, np.linspace(0, 1.5, p)), {"strata": site}
@@ -95,33 +119,48 @@ VARIANTS = {
     "continuous, covariates": Variant(cuts=None, design="covariates"),
 }
 
-# Where thresholds differ, the latent null allows for skewed scores only in part.
+LIKERT_5000, BINARY_2000 = Variant((5000, 5000)), Variant((2000, 2000), cuts=BINARY)
+VARIANTS |= {
+    "Likert, chi-square, shift of 0.3": replace(LIKERT_5000, skewed=True, shift=0.3),
+    "Likert, chi-square": replace(LIKERT_5000, skewed=True),
+    "Likert, Clayton": replace(LIKERT_5000, scores=clayton),
+    "binary, chi-square": replace(BINARY_2000, skewed=True),
+    "binary, one cause": replace(BINARY_2000, scores=skewed_causes(0.5, 1)),
+    "binary, one cause, unequal sizes": Variant(cuts=BINARY, scores=skewed_causes(0.5, 1)),
+    "binary, two causes": replace(BINARY_2000, scores=skewed_causes(0.7, 1, 2)),
+}
+
+# More skew than the latent null allows for.
 BEYOND = {
-    f"Likert, skewed, {shift=}, n = {n:,} each": Variant((n, n), skewed=True, shift=shift)
-    for n in (2000, 5000)
-    for shift in (0.3, 1)
-} | {"binary, skewed, n = 2,000 each": Variant((2000, 2000), cuts=BINARY, skewed=True)}
+    "binary, a skewness of 2": replace(BINARY_2000, scores=skewed_causes(0.7, 2)),
+    "binary, Clayton": replace(BINARY_2000, scores=clayton),
+}
+
+POWER = {
+    f"{items}, {shift=}": Variant((1000, 1000), cuts=cuts, shift=shift)
+    for items, cuts in [("Likert", LIKERT), ("binary", BINARY)]
+    for shift in (0, 0.3, 1)
+}
 
 
-def rejection_rates(name, data_sets, null="auto", change=0.0):
+def rejection_rates(name, data_sets, null="auto", **changes):
     """The shares of M, S and sF tests with p <= 0.05, from 39 resamples each."""
-    variant = replace((VARIANTS | BEYOND)[name], change=change)
+    variant = replace((VARIANTS | BEYOND | POWER)[name], **changes)
     rng = np.random.default_rng(zlib.crc32(name.encode()))
     estimator, rejected = Estimator.checked(missing="pairwise", **variant.options), np.zeros(3)
     for _ in range(data_sets):
         tables, design = variant.groups(rng)
         groups = checked_groups(tables, "xy", estimator, null=null, **design)
-        observed = statistics(
-            *(estimator.fit(each).weights[None] for each in groups.samples), False
-        )
-        resampler, flag = Resampler(groups, estimator, as_key(rng)), np.zeros(1, bool)
+        networks = np.array([estimator.fit(each).weights for each in groups.samples])
+        observed = statistics(*networks[:, None], False)
+        resampler, flag = Resampler(groups, estimator, networks, as_key(rng)), np.zeros(1, bool)
         # From several blocks, so that they use several imputations, as a full run does.
         draws = [resampler.draw(BLOCK * k + np.arange(13), flag) for k in (0, 3, 7)]
         values = statistics(*np.concatenate([each.weights for each in draws], axis=1), False)
         values[:, np.concatenate([each.failed for each in draws])] = np.nan
         rejected += extremes(observed[:, 0], Null(values)).sum(axis=1) <= 1
     rates = rejected / data_sets
-    print(f"\n{name}, {null}, {change=}, {data_sets}: M, S, sF = {rates.round(3)}")
+    print(f"\n{name}, {null}, {changes}, {data_sets}: M, S, sF = {rates.round(3)}")
     return rates
 
 
@@ -129,7 +168,7 @@ def most_by_chance(data_sets):
     return binom.isf(0.001, data_sets, 0.05) / data_sets
 
 
-QUICK = ["Likert, shift of 2", "binary", "Likert, gaps"]
+QUICK = ["Likert, shift of 2", "binary", "Likert, gaps", "binary, one cause, unequal sizes"]
 
 
 @pytest.mark.parametrize("name", VARIANTS if FULL else QUICK)
@@ -143,10 +182,20 @@ def test_plain_permutation_does_not(name):
     assert rejection_rates(name, data_sets, "permutation").max() > most_by_chance(data_sets)
 
 
-@pytest.mark.parametrize("name", BEYOND if FULL else list(BEYOND)[1:2])
-def test_under_skew_the_default_errs_less_than_plain_permutation(name):
-    latent = rejection_rates(name, DATA_SETS)
-    assert latent[1] < rejection_rates(name, max(DATA_SETS // 3, 30), "permutation")[1]
+@pytest.mark.parametrize("name", BEYOND if FULL else list(BEYOND)[1:])
+def test_under_more_skew_the_default_errs_less_than_plain_permutation(name):
+    latent = rejection_rates(name, DATA_SETS if FULL else 20)
+    assert latent.sum() < rejection_rates(name, DATA_SETS // 3, "permutation").sum()
+
+
+@pytest.mark.parametrize("name", POWER if FULL else ["binary, shift=0.3"])
+def test_the_allowance_for_skew_leaves_power(name):
+    data_sets = DATA_SETS // 3
+    edge = rejection_rates(name, data_sets, change=0.2)[0]
+    strength = [rejection_rates(name, data_sets, weakening=share)[1] for share in (0.3, 0.5)]
+    assert strength[1] > 0.5
+    if name != "binary, shift=1":  # There, skew could explain the smaller changes.
+        assert min(edge, strength[0]) > most_by_chance(data_sets)
 
 
 def test_the_latent_null_costs_little_power():

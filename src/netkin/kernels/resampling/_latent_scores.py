@@ -11,11 +11,13 @@ from netkin.kernels._simd import (
     LANES32,
     VECTOR_BYTES,
     WIDE,
+    broadcast,
     lane_sum,
     load,
     load_wide,
     maximum,
     minimum,
+    splat,
     sqrt,
     store,
     where,
@@ -125,6 +127,23 @@ def _small_exp(x: Vector) -> Vector:
     """exp(x) within about 1%, from -1 to 1."""
     root = 1.0 + x * (0.25 + x * 0.03125)
     return (root * root) * (root * root)
+
+
+@kernel
+def map_scores(source: Vectors, matrix: Vectors, mapped: Vectors) -> None:
+    """Write `source @ matrix`, for a square `matrix` with whole vectors in a row.
+
+    NumPy's product would start BLAS's threads, which then compete with the caller's.
+    """
+    width = len(matrix)
+    per_row = width * source.itemsize // VECTOR_BYTES
+    for row in range(len(source)):
+        for vector in range(per_row):
+            total = splat(source, 0.0)
+            for j in range(width):
+                score = broadcast(source, row * width + j)
+                total = total + score * load(matrix, j * per_row + vector)
+            store(mapped, row * per_row + vector, total)
 
 
 @kernel

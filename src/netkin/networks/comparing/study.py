@@ -85,7 +85,8 @@ class Study:
 
     def resampler(self, indices: list[int], rng: np.random.Generator) -> Resampler:
         """Draws these groups' networks as they would be if the groups had one network."""
-        return Resampler(self._groups.select(indices), self._estimator, as_key(rng))
+        groups = self._groups.select(indices)
+        return Resampler(groups, self._estimator, self.weights[indices], as_key(rng))
 
     def bootstrap(
         self, n_resamples: int | None, rng: np.random.Generator, progress: bool

@@ -1,7 +1,7 @@
 """The normal scores behind groups' answers and gaps, drawn under one shared correlation matrix."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +39,7 @@ class Margin(NamedTuple):
     shares: Floats  # below each answer, and then 1
     cuts: Vectors  # their normal quantiles
     answered: float  # the share of rows
+    information: float  # the share of the scores' variance that the answers reveal
 
     def answers_at(self, scores: Floats) -> Floats:
         """The answers that these scores would give."""
@@ -52,7 +53,14 @@ def margin_of(column: Floats, weights: Floats | None) -> Margin:
     answers, places = find_levels(column)
     shares = cumulative_shares(places, len(answers), weights)
     answered = np.count_nonzero(places < len(answers)) / len(places)
-    return Margin(answers, places, shares, ndtri(shares).astype(np.float32), answered)
+    cuts = ndtri(shares).astype(np.float32)
+    return Margin(answers, places, shares, cuts, answered, answered * _information(cuts, shares))
+
+
+def trust_in_shapes(margins: Sequence[Sequence[Margin]]) -> Floats:
+    """By column, from 0 to 1: whether all groups' answers reveal enough to fit its shapes."""
+    information = np.min([[margin.information for margin in own] for own in margins], axis=0)
+    return np.asarray(np.interp(information, _INFORMATION_FOR_SHAPES, (0.0, 1.0)))
 
 
 def impute_scores(
@@ -66,10 +74,9 @@ def impute_scores(
     column has its own shapes, for skew: answers often agree more at one end of their scales.
     """
     k, n = len(margins), sum(len(own[0].places) for own in margins[: 1 if paired else None])
-    information = np.min([[_information(margin) for margin in own] for own in margins], axis=0)
-    trust = np.interp(information, _INFORMATION_FOR_SHAPES, (0.0, n / (n + _SHAPE_PRIOR_ROWS)))
+    trust = trust_in_shapes(margins) * (n / (n + _SHAPE_PRIOR_ROWS))
     # A sweep closes about this share of the distance to the right correlation.
-    progress = float(information[:p].min()) ** 2
+    progress = min(margin.information for own in margins for margin in own[:p]) ** 2
     burn_in = math.ceil(_SETTLING / max(progress, _SETTLING / _MOST_SWEEPS))
     apart = -(-burn_in // 6)
     n_sweeps = burn_in + apart * (count - 1)
@@ -130,11 +137,11 @@ def _intervals(margin: Margin) -> Vectors:
     return intervals
 
 
-def _information(margin: Margin) -> float:
+def _information(cuts: Vectors, shares: Floats) -> float:
     """The share of a score's variance that its answer reveals."""
-    heights = np.exp(-0.5 * np.float64(margin.cuts) ** 2)
-    steps, shares = heights[1:] - heights[:-1], margin.shares[1:] - margin.shares[:-1]
-    return float(steps @ (steps / np.maximum(shares, 1e-300))) / (2.0 * math.pi) * margin.answered
+    heights = np.exp(-0.5 * np.float64(cuts) ** 2)
+    steps, widths = heights[1:] - heights[:-1], shares[1:] - shares[:-1]
+    return float(steps @ (steps / np.maximum(widths, 1e-300))) / (2.0 * math.pi)
 
 
 def _shared(products: Floats, k: int) -> Floats:

@@ -3,8 +3,8 @@
 Discrete answers cannot be standardised, and a group's thresholds and gaps change how strong
 and how noisy its correlations are. So the scores behind the answers are imputed under one
 shared network. A row that moves is cut at the thresholds of the group that receives it, and
-gets gaps like that group's. In its own group it reads as it was given, so where the groups'
-margins agree this is the plain permutation of rows.
+gets gaps like that group's. Where the groups' margins agree, this is the plain permutation of
+rows. Where they do not, their correlations are also drawn apart, as far as `skew` allows.
 """
 
 import contextlib
@@ -17,10 +17,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
-from netkin.kernels.resampling._latent_scores import recode
+from netkin.kernels.resampling._latent_scores import map_scores, recode
 from netkin.networks.correlating.scores import FEW_LEVELS
 from netkin.networks.correlating.tables import Table, empty_values, find_gaps, padded
 from netkin.networks.nulls.imputation import Margin, impute_scores, margin_of
+from netkin.networks.nulls.skew import fading, fading_maps
 
 BLOCK = 32  # So many replicates in a row share one imputation.
 _FEWEST_IMPUTATIONS, _MOST_IMPUTATIONS = 3, 8
@@ -31,6 +32,7 @@ class LatentRows:
     """A pooled table that can be read as any of its groups would have answered it.
 
     An imputation is drawn when a thread first needs it, so the others can go on fitting.
+    `fadings` says how much weaker than those of the group `lead` each group's correlations are.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class LatentRows:
         discrete: Flags,
         weights: Sequence[Floats | None],
         paired: bool,
+        lead: int,
         dtype: Any,
         rng: np.random.Generator,
     ) -> None:
@@ -50,6 +53,7 @@ class LatentRows:
             [margin_of(column, row_weights) for column in np.ascontiguousarray(rows.T)]
             for rows, row_weights in zip(np.split(columns, bounds[1:-1]), weights, strict=True)
         ]
+        self.fadings = fading(margins, discrete, lead)
         patterns, self._pattern_of = _gap_patterns(table, bounds, weights, rng)
         self._holes = np.zeros_like(empty_values(len(patterns), n_columns, dtype))
         self._holes[:, :p][patterns] = np.nan
@@ -66,6 +70,12 @@ class LatentRows:
         self._coming: Iterator[Vectors] = map(as_source, draws)
         self._sources: list[Vectors] = []
         self._lock = threading.Lock()
+
+        first = self.source(0)  # The long burn-in runs here, where Ctrl-C can reach it.
+        self._maps: list[Vectors] = []
+        if self.fadings.any():  # The pooled rows have the groups' mean correlations.
+            pooled = np.average(self.fadings, axis=0, weights=np.diff(bounds))
+            self._maps = fading_maps(first, discrete, self.fadings - pooled)
 
     def __getstate__(self) -> dict[str, Any]:
         """For another process, which cannot be sent a draw that is under way."""
@@ -89,6 +99,9 @@ class LatentRows:
     def values(self, group: int, imputation: int, rows: slice) -> Vectors:
         """Some rows as `group` would have answered them, as a `Table`'s values."""
         source = self.source(imputation)[rows]
+        if self._maps:
+            pooled, source = source, np.empty_like(source)
+            map_scores(pooled, self._maps[group], source)
         values = empty_values(len(source), len(self._n_levels), source.dtype)
         cuts, answers, long_scales = self._scales[group]
         recode(source, cuts, answers, self._pattern_of[group, rows], self._holes, values)

@@ -9,17 +9,10 @@ from netkin._core.samples import Sample
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.networks.correlating.correlations import coded_columns
 from netkin.networks.correlating.covariates import residuals
-from netkin.networks.correlating.scores import (
-    group_scores,
-    is_discrete,
-    normal_scores,
-    recentred,
-    standardized,
-)
+from netkin.networks.correlating.scores import group_scores, is_discrete, normal_scores, recentred
 from netkin.networks.correlating.tables import Table, new_table, new_values, padded
 from netkin.networks.estimating.estimator import Estimator
 
-_ROWS_FOR_MEANS = 500
 _LONE_WEIGHT = 1e-4  # Above 0, so that every answer given keeps a place on its scale.
 
 
@@ -37,15 +30,6 @@ def discrete_variables(samples: Sequence[Sample]) -> Flags:
     found = [is_discrete(sample.all_columns[:, :p]) for sample in samples]
     known = [sample.ordinal for sample in samples if sample.ordinal is not None]
     return np.asarray(np.logical_or.reduce(found + known))
-
-
-def mean_shift(samples: Sequence[Sample], columns: Flags) -> float:
-    """The range of the groups' means in standard deviations, averaged over some variables."""
-    parts = [each.all_columns[:: -(-len(each.values) // _ROWS_FOR_MEANS)] for each in samples]
-    ends = np.cumsum([len(part) for part in parts])
-    scores = standardized(np.concatenate(parts)[:, np.flatnonzero(columns)])
-    means = [part.mean(axis=0) for part in np.split(np.nan_to_num(scores), ends[:-1])]
-    return float(np.ptp(means, axis=0).mean())
 
 
 def stratum_weights(strata: Sequence[Integers]) -> list[Floats]:

@@ -18,7 +18,6 @@ from netkin.networks.nulls.ising_null import ThresholdSplits
 from netkin.networks.nulls.latent import BLOCK, LatentRows
 from netkin.networks.nulls.pooling import (
     discrete_variables,
-    mean_shift,
     pool_raw,
     pool_scores,
     stratum_weights,
@@ -30,11 +29,12 @@ _MOST_GROUPS_BY_SUBSETS = 6  # Each group's subsets take a pass over all groups'
 _MOST_SHARING, _FEWEST_CHUNKS = 128, 8
 _ROWS_PER_SHARER = 2  # For each column. With fewer rows, a pass costs little beside the fits.
 _SHORTEST_PASS = 0.003  # In seconds. Python's share of a shorter one would be large.
-_LARGE_SHIFT = 0.5  # In standard deviations of the answers.
-_SHIFT_NOTE = (
-    "The groups' mean answers differ by over half a standard deviation. The tests allow for that, "
-    "but if the scores behind the answers are skewed, large groups can differ in strength (S, and "
-    "the nodes' measures) for that reason alone, above all with yes/no items."
+_NOTABLE_FADING = 0.02  # Five-point items reach this at a shift of about 0.7 standard deviations.
+_FADING_NOTE = (
+    "The groups' answers differ in level. If the scores behind them are skewed, that alone can "
+    "make one group's correlations about {:.0%} weaker. The tests and the sF by chance allow for "
+    "this, so a real difference of that size goes unnoticed. Stronger skew can still pass for a "
+    "difference, above all in strength and with yes/no items."
 )
 
 
@@ -49,6 +49,8 @@ class Replicates(NamedTuple):
 class Resampler:
     """Draws replicates under the null; each depends on `key` and its own number alone.
 
+    `observed` holds the groups' own networks, `(groups, p, p)`.
+
     Attributes
     ----------
     null, description
@@ -59,7 +61,7 @@ class Resampler:
         For `run_chunks`.
     """
 
-    def __init__(self, groups: Groups, estimator: Estimator, key: Key) -> None:
+    def __init__(self, groups: Groups, estimator: Estimator, observed: Floats, key: Key) -> None:
         # Smallest first, so that the order in which the groups are given changes nothing.
         self._order = np.argsort([len(each.values) for each in groups.samples], kind="stable")
         groups = groups.select(self._order.tolist())
@@ -71,7 +73,7 @@ class Resampler:
         self.null = "permutation"
         self.notes: list[str] = []
         if groups.standardize and estimator.model != "ising":
-            margins = self._pool_on_one_scale(groups)
+            margins = self._pool_on_one_scale(groups, observed[self._order])
         else:
             self._table, self._units = pool_raw(samples, estimator)
             margins = " as they are"
@@ -93,7 +95,7 @@ class Resampler:
         for_rows = self._bounds[-1] / (_ROWS_PER_SHARER * p) * self._by_subsets
         self._worth_sharing = min(max(for_rows, _SHORTEST_PASS / self.seconds_each), _MOST_SHARING)
 
-    def _pool_on_one_scale(self, groups: Groups) -> str:
+    def _pool_on_one_scale(self, groups: Groups, observed: Floats) -> str:
         """Pool the rows so that the groups' margins do not matter, and say how."""
         samples, is_linear = groups.samples, self._estimator.is_linear
         discrete = discrete_variables(samples)
@@ -105,9 +107,11 @@ class Resampler:
         weights = stratum_weights(groups.strata) if groups.strata else [None] * len(samples)
         self._table, self._units = pool_scores(samples, self._estimator, discrete, weights)
         if self.null == "latent" and (discrete.any() or has_gaps):
-            self._latent = self._latent_rows(discrete, weights, groups.paired)
-            if discrete.any() and mean_shift(samples, discrete) > _LARGE_SHIFT:
-                self.notes.append(_SHIFT_NOTE)
+            # The least favourable skew is the one that weakens the networks that came out weaker.
+            lead = int(np.abs(observed).sum(axis=(1, 2)).argmax())
+            self._latent = self._latent_rows(discrete, weights, groups.paired, lead)
+            if (share := -np.expm1(-self._latent.fadings.mean(axis=1).max())) > _NOTABLE_FADING:
+                self.notes.append(_FADING_NOTE.format(share))
             kept = ["thresholds"] * bool(discrete.any()) + ["pattern of gaps"] * has_gaps
             return f" on a latent scale, so that each group keeps its {' and its '.join(kept)}"
         answers = np.concatenate([each.all_columns for each in samples])
@@ -117,15 +121,14 @@ class Resampler:
         return f", {'continuous columns ' * bool(discrete.any())}standardised within groups"
 
     def _latent_rows(
-        self, discrete: Flags, weights: Sequence[Floats | None], paired: bool
+        self, discrete: Flags, weights: Sequence[Floats | None], paired: bool, lead: int
     ) -> LatentRows:
         """Hand the pooled rows over to the latent null, and keep only their layout."""
         is_ranked = self._estimator.correlation == "spearman" and self._table.has_short_scales
         dtype = np.float32 if self._estimator.is_linear or is_ranked else np.float64
         rng, nothing = np.random.default_rng(self._key), np.empty((0, 0))
-        latent = LatentRows(self._table, self._bounds, discrete, weights, paired, dtype, rng)
+        latent = LatentRows(self._table, self._bounds, discrete, weights, paired, lead, dtype, rng)
         self._table = self._table._replace(values=nothing, answers=nothing)
-        latent.source(0)  # The long burn-in runs here, where Ctrl-C can reach it.
         return latent
 
     def schedule(self, first: int, stop: int) -> tuple[Integers, int]:
