@@ -92,8 +92,7 @@ class Resampler:
         refits = sum(estimator.seconds_per_refit(table, size) for size in sizes)
         self.seconds_each = refits + self._splitter.seconds_each
         self.multiple = (BLOCK if self._latent else LANES32) if estimator.is_gaussian else 1
-        for_rows = self._bounds[-1] / (_ROWS_PER_SHARER * p) * self._by_subsets
-        self._worth_sharing = min(max(for_rows, _SHORTEST_PASS / self.seconds_each), _MOST_SHARING)
+        self._worth_sharing = self._bounds[-1] / (_ROWS_PER_SHARER * p) * self._by_subsets
 
     def _pool_on_one_scale(self, groups: Groups, observed: Floats) -> str:
         """Pool the rows so that the groups' margins do not matter, and say how."""
@@ -139,8 +138,10 @@ class Resampler:
         numbers = np.arange(first, stop)
         if self._latent:
             numbers = numbers[np.argsort(self._latent.imputation(numbers), kind="stable")]
+        for_rows = min(self._worth_sharing, (len(numbers) + BLOCK) // _FEWEST_CHUNKS)
+        wanted = min(max(for_rows, _SHORTEST_PASS / self.seconds_each), _MOST_SHARING)
         multiple = self.multiple
-        while 2 * multiple <= min(self._worth_sharing, (len(numbers) + BLOCK) // _FEWEST_CHUNKS):
+        while 2 * multiple <= wanted:
             multiple *= 2
         return numbers, multiple
 
