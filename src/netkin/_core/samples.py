@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from netkin._core.arrays import Names, for_kernel, frame_values, is_frame, order_of, real_array
 from netkin._core.errors import listing
 from netkin._core.limits import MAX_CELLS, MAX_ROWS, MAX_VARIABLES, check_limit
-from netkin.kernels._layout import scan_table
+from netkin.kernels._table_scan import scan_table
 from netkin.kernels._types import Flags, Floats, Integers
 
 _CONSTANT_TO_ROUNDING = 1e-14

@@ -20,7 +20,7 @@ from netkin.kernels.correlations._contingency import Margin, new_grid, polychori
 from netkin.kernels.correlations._polyserial import HIGH, LOW, NO_CUT, SCORE, polyserial
 from netkin.kernels.correlations._row_correlations import FEWEST_SHARED_ROWS, pair_correlation
 
-Words = NDArray[np.uint64]
+type Words = NDArray[np.uint64]
 
 
 class _Levels(NamedTuple):

@@ -16,7 +16,7 @@ from netkin.kernels._simd import LANES64, splat, store
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.correlations._row_correlations import FEWEST_SHARED_ROWS
 
-Codes = NDArray[np.uint32]
+type Codes = NDArray[np.uint32]
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin._core.arrays import for_kernel
-from netkin.kernels._layout import scan_table
+from netkin.kernels._table_scan import scan_table
 from netkin.kernels._types import Floats
 from netkin.kernels.resampling._influence import add_edge_sums, fill_influence
 from netkin.networks.correcting.distance_interval import Distance

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin._core.arrays import for_kernel
-from netkin.kernels._layout import scan_table
+from netkin.kernels._table_scan import scan_table
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.correlations._column_scales import code_sorted, few_levels, standardize_columns
 

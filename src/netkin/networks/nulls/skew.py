@@ -29,7 +29,7 @@ def fading(margins: Sequence[Sequence[Margin]], discrete: Flags, lead: int) -> F
     """By group and variable, the log of how much weaker than `lead`'s its correlations can be."""
     from scipy.special import ndtr
 
-    items = [[own[j] for j in np.flatnonzero(discrete)] for own in margins]
+    items = [[own[j] for j in np.flatnonzero(discrete).tolist()] for own in margins]
     positions = np.array([[_position(margin) for margin in own] for own in items])
     counts = np.array([[each.answered * len(each.places) for each in own] for own in items])
     # A binary item's threshold has this variance, and the mean of several thresholds has less.
