@@ -42,7 +42,7 @@ def test_the_same_penalty_as_a_slow_exact_solver():
 
 def test_the_search_passes_over_no_better_penalty():
     """In small networks an edge may vanish and return between two nearby penalties."""
-    chosen, missed = list(cells((4, 5, 6, 8))), []
+    chosen, missed = list(cells((4, 5, 7, 14))), []
     for seed, (kind, p, n) in enumerate(chosen):
         # Chains do so most often, so they get most of the matrices.
         count = 50 * MATRICES // len(chosen) * (6 if kind == "chain" else 1) // 2

@@ -16,7 +16,7 @@ ROWS, EDGE_COST, CUT, LARGEST_PENALTY, PENALTY = range(N_NUMBERS)
 _FLOAT32_FLOOR = 2e-6
 _MAX_STEPS = 150
 # An entry may be off by this many residuals, times the root of the longest step.
-# At half of this, one matrix in 20,000 gets the wrong penalty.
+# Halving this saves a tenth of the time, and gives a few chains the wrong penalty.
 _MARGIN_SAFETY = 3.0
 
 
@@ -47,6 +47,9 @@ def bound_ebic(
     tolerance = maximum(resolution / sqrt(rows), _FLOAT32_FLOOR)
     box = numbers[PENALTY : PENALTY + 1]
     residual, longest = ascend(solver, box, active, tolerance, _MAX_STEPS, stop)
+    # A few steps may not have met the flat directions, which a large K_ii gives away.
+    for i in range(solver.p):
+        longest = maximum(load(solver.diagonal, i), longest)
     margin = _MARGIN_SAFETY * sqrt(longest) * maximum(residual, _FLOAT32_FLOOR)
 
     result = score(solver, penalty, margin, targets)

@@ -32,9 +32,10 @@ from netkin.kernels.glasso._solver import Solver, clip, guess_cold, new_solver
 _RESOLUTION = 0.01  # Rough, since the contenders are solved again.
 # Edges are trusted to persist only between penalties within this factor of each other.
 _SHORT_INTERVAL = 2.0
-# An edge may vanish between two penalties and return, if that takes its target's excess over
-# the box no faster than this many times the penalty's own change. Chains do come close to 1.
-_GRAZING = 1.0
+# A small edge may vanish between two penalties and return. An edge counts as lasting if its
+# excess over the box would have to change faster than the penalty for that. With fewer variables
+# than this the bar rises, as few other edges leave the floor any slack.
+_MANY_VARIABLES = 20
 
 
 class Standings(NamedTuple):
@@ -169,11 +170,12 @@ def _raise_floor(screen: Screen, floor: Vectors, low: int, high: int) -> None:
     lasting = splat(floor, 0.0)
     if not any_lane(high_penalty > _SHORT_INTERVAL * low_penalty):
         at_low, at_high = _kept_at(screen, low), _kept_at(screen, high)
+        bar = max(1.0, _MANY_VARIABLES / screen.solver.p) * (high_penalty - low_penalty)
         for entry in range(row_start(screen.solver.p)):
             a, b = load(screen.targets, at_low + entry), load(screen.targets, at_high + entry)
             low_excess, high_excess = abs(a) - low_penalty, abs(b) - high_penalty
             shared = (low_excess > 0.0) & (high_excess > 0.0) & (a * b > 0.0)
-            shared = shared & (low_excess + high_excess > _GRAZING * (high_penalty - low_penalty))
+            shared = shared & (low_excess + high_excess > bar)
             lasting = where(shared, lasting + 1.0, lasting)
     bound = load(screen.loss_floor, low) + lasting * load(screen.numbers, EDGE_COST)
     for position in range(low + 1, high):
