@@ -49,7 +49,7 @@ def bound_ebic(
     residual, longest = ascend(solver, box, active, tolerance, _MAX_STEPS, stop)
     # A few steps may not have met the flat directions, which a large K_ii gives away.
     for i in range(solver.p):
-        longest = maximum(load(solver.diagonal, i), longest)
+        longest = maximum(load(solver.diagonal, i) * load(solver.diagonal, i), longest)
     margin = _MARGIN_SAFETY * sqrt(longest) * maximum(residual, _FLOAT32_FLOOR)
 
     result = score(solver, penalty, margin, targets)
