@@ -158,22 +158,28 @@ def _add_products(
 def _add_four_rows(
     sums: _FourRows, ours: Floats, at: int, b0: _Two, b1: _Two, b2: _Two
 ) -> _FourRows:
+    """The third entry goes first, to free its registers: AVX2 has none to spare."""
+    third = at + 2 * LANES64
+    s0, s1 = _add_one(sums[0], ours, third, b2), _add_one(sums[1], ours, third + 1, b2)
+    s2, s3 = _add_one(sums[2], ours, third + 2, b2), _add_one(sums[3], ours, third + 3, b2)
     return (
-        _add_row(sums[0], ours, at, b0, b1, b2),
-        _add_row(sums[1], ours, at + 1, b0, b1, b2),
-        _add_row(sums[2], ours, at + 2, b0, b1, b2),
-        _add_row(sums[3], ours, at + 3, b0, b1, b2),
+        _add_two(s0, ours, at, b0, b1),
+        _add_two(s1, ours, at + 1, b0, b1),
+        _add_two(s2, ours, at + 2, b0, b1),
+        _add_two(s3, ours, at + 3, b0, b1),
     )
 
 
 @step
-def _add_row(sums: _Two, ours: Floats, at: int, b0: _Two, b1: _Two, b2: _Two) -> _Two:
+def _add_one(sums: _Two, ours: Floats, at: int, b: _Two) -> _Two:
+    a = broadcast(ours, at)
+    return sums[0] + a * b[0], sums[1] + a * b[1]
+
+
+@step
+def _add_two(sums: _Two, ours: Floats, at: int, b0: _Two, b1: _Two) -> _Two:
     a0, a1 = broadcast(ours, at), broadcast(ours, at + LANES64)
-    a2 = broadcast(ours, at + 2 * LANES64)
-    return (
-        sums[0] + a2 * b2[0] + (a0 + b1[0]) * (a1 + b0[0]),
-        sums[1] + a2 * b2[1] + (a0 + b1[1]) * (a1 + b0[1]),
-    )
+    return sums[0] + (a0 + b1[0]) * (a1 + b0[0]), sums[1] + (a0 + b1[1]) * (a1 + b0[1])
 
 
 @step
