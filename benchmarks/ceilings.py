@@ -79,7 +79,7 @@ def main():
     values = padded(rng.normal(size=(4000, 21)), np.float32)
     splits = np.sort([rng.permutation(4000)[:2000] for _ in range(16)]).astype(np.uint32)
     work = splits.size * 21 * 22 / 2 / LANES32
-    name = "A permutation's cross-products, p = 21"
+    name = "A group's cross-products, summed row by row, p = 21"
     share(name, lambda: cross_products(values, splits, 21), work, *arithmetic)
     nets, work = a[:2000], 2000**2 / 2 * 190 / LANES64
     name = "All-pairs sF, 2,000 networks, p = 20"
