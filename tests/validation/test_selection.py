@@ -1,6 +1,6 @@
 """How often the fast search picks the penalty that solving all of them picks.
 
-NETKIN_MATRICES sets the number of matrices; docs/estimation.md quotes a run of 10,000.
+NETKIN_MATRICES sets the number of matrices; docs/estimation.md quotes a run of 4,000.
 The second test, whose reference is fast, takes 50 times as many.
 """
 
