@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,34 +15,26 @@ from netkin.kernels._types import Floats, Integers
 from netkin.kernels._unweaving import unweave
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Stack:
     """A `(..., p, p)` array as the user gave it, which is converted a chunk at a time."""
 
     name: str  # The argument's, for messages.
     array: NDArray[Any]
     nodes: Names | None
+    p: int = field(init=False)  # Nodes in each matrix.
+    shape: tuple[int, ...] = field(init=False)  # The leading axes; empty for one matrix.
+    size: int = field(init=False)  # The number of matrices.
 
-    @property
-    def p(self) -> int:
-        """Nodes in each matrix."""
-        return int(self.array.shape[-1])
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The leading axes; empty for one matrix."""
-        return self.array.shape[:-2]
-
-    @property
-    def size(self) -> int:
-        """The number of matrices."""
-        return math.prod(self.shape)
+    def __post_init__(self) -> None:
+        self.p, self.shape = self.array.shape[-1], self.array.shape[:-2]
+        self.size = math.prod(self.shape)
 
     @property
     def is_woven(self) -> bool:
         """Whether these are floats in Fortran order, which stores each entry of all together."""
         array = self.array
-        return array.ndim == 3 and array.flags.fnc and len(array) > 1 and array.dtype.kind == "f"
+        return array.ndim == 3 and self.size > 1 and array.flags.fnc and array.dtype.kind == "f"
 
     @property
     def by_entry(self) -> NDArray[Any]:

@@ -14,8 +14,7 @@ from netkin._core.parallel import run_chunks
 from netkin._core.stacks import index_label
 from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.simulate._changes import ABSENT, HALF, STRONGEST, Change, change_edges
-from netkin.kernels.simulate._rows import new_space
+from netkin.kernels.simulate._changes import HALF, STRONGEST, Change, change_edges, find_unfit
 from netkin.networks.pairs import similarity
 from netkin.simulate.inputs import as_weights, new_draws, not_a_population, undirected
 from netkin.simulate.populations import random_source
@@ -110,16 +109,16 @@ def manipulate(
     stack, how = as_weights(network, "network"), _as_change(change, edges)
     first, shape, each = new_draws(stack, size, stack.p, stack.p)
     key = as_key(rng)
-    given, sound = _changed(key, np.arange(stack.size), undirected(stack, 0, stack.size), None)
-    if not sound.all():
-        raise not_a_population(stack, int(np.argmin(sound)))
-    has_edges = np.abs(given).max(axis=(1, 2), initial=0.0) > ABSENT
-    if edges is not None and not has_edges.all():
-        raise ValueError(f"{stack.label(int(np.argmin(has_edges)))} has no edge to change.")
+    given = undirected(stack, 0, stack.size)
+    unsound, empty = find_unfit(given)
+    if unsound >= 0:
+        raise not_a_population(stack, unsound)
+    if edges is not None and empty >= 0:
+        raise ValueError(f"{stack.label(empty)} has no edge to change.")
     max_draws = as_count("max_draws", max_draws, 1, MAX_DRAWS)
     is_random = how.factor != how.others and how.share not in (STRONGEST, 1.0)
     job = _Redraws(key, how, max_draws if is_random else 1, first, shape[:-2])
-    job.run(lambda pairs, *_: given[pairs // each], 5e-9 * stack.p**2, workers, progress)
+    job.run(lambda pairs, *_: (given, pairs // each), 5e-9 * stack.p**2, workers, progress)
     return job.result(stack.nodes)
 
 
@@ -156,8 +155,11 @@ def random_pairs(
     source, shape = random_source(n_nodes, density, (df, edge_sd, strongest_edge), size, generator)
     first = np.empty((math.prod(shape), source.p, source.p))
     job = _Redraws(as_key(generator), how, max_draws, first, shape)
-    seconds = seconds_per_draw(source.law)
-    job.run(lambda _, streams, flag: source.draw(streams, flag), seconds, workers, progress)
+
+    def draw_first(pairs: Integers, streams: Integers, flag: Flags) -> tuple[Floats, Integers]:
+        return for_kernel(source.draw(streams, flag)), np.arange(len(pairs))
+
+    job.run(draw_first, seconds_per_draw(source.law), workers, progress)
     return job.result(None)
 
 
@@ -173,16 +175,6 @@ def _as_change(change: str | float, edges: str | float | None) -> Change:
     return Change(share, factor, 1.0)
 
 
-def _changed(
-    key: Key, streams: Integers, networks: Floats, change: Change | None
-) -> tuple[Floats, Flags]:
-    """The changed networks, and which are positive definite. Without a change, a clean copy."""
-    changed, sound = np.empty(networks.shape), np.empty(len(networks), np.bool_)
-    space, change = new_space(1, networks.shape[-1]), change or _EVERYWHERE["none"]
-    change_edges(key, streams, for_kernel(networks), change, space[0], changed, sound)
-    return changed, sound
-
-
 class _Redraws:
     """Draws each pair until its second network is positive definite."""
 
@@ -190,29 +182,32 @@ class _Redraws:
         self, key: Key, change: Change, max_draws: int, first: Floats, shape: tuple[int, ...]
     ) -> None:
         self._key, self._change, self._max_draws, self._shape = key, change, max_draws, shape
-        self._first, self._second = first, np.empty(first.shape)
+        self._p, self._sides = first.shape[-1], (first, np.empty(first.shape))
         self._redraws = np.zeros(len(first), np.int64)
 
     def run(
         self,
-        draw_first: Callable[[Integers, Integers, Flags], Floats],
+        draw_first: Callable[[Integers, Integers, Flags], tuple[Floats, Integers]],
         seconds_each: float,
         workers: int | None,
         progress: bool,
     ) -> None:
-        """`draw_first` takes the pairs' numbers, their random streams and the flag to stop."""
+        """`draw_first` takes the pairs' numbers, their random streams and the flag to stop.
+
+        It returns networks, and for each pair the index of its own.
+        """
 
         def task(start: int, stop: int, flag: Flags) -> None:
-            pending = np.arange(start, stop)
-            for attempt in range(self._max_draws):
-                streams = pending + (attempt << 32)
-                first = draw_first(pending, streams, flag)
-                second, sound = _changed(self._key, streams, first, self._change)
-                self._first[pending], self._second[pending] = first, second
-                self._redraws[pending] = attempt
-                pending = pending[~sound]
-                if flag[0] or not len(pending):
+            pending, streams = np.arange(start, stop), np.arange(start, stop)
+            for n_drawn in range(1, self._max_draws + 1):
+                networks, sources = draw_first(pending, streams, flag)
+                n_left = change_edges(
+                    self._key, streams, networks, sources, self._change, pending, *self._sides
+                )
+                if flag[0] or not n_left:
                     return
+                pending = pending[:n_left]
+                self._redraws[pending], streams = n_drawn, pending + (n_drawn << 32)
             pair = index_label("pair", self._shape, pending[0]) if self._shape else "the pair"
             more = " Or raise max_draws." if self._max_draws > 1 else ""
             raise ValueError(
@@ -222,9 +217,9 @@ class _Redraws:
 
         run_chunks(
             task,
-            len(self._first),
+            len(self._redraws),
             seconds_each=seconds_each,
-            multiple=max(1, 25_600 // self._first.shape[-1] ** 2),  # Each round costs some Python.
+            multiple=max(1, 25_600 // self._p**2),  # Each round costs some Python.
             open_ended=True,
             workers=workers,
             progress=progress,
@@ -232,6 +227,6 @@ class _Redraws:
 
     def result(self, nodes: Names | None) -> NetworkPairs:
         """The pairs in the user's shape."""
-        shape = (*self._shape, *self._first.shape[1:])
+        (first, second), shape = self._sides, (*self._shape, self._p, self._p)
         redraws = self._redraws.reshape(self._shape) if self._shape else int(self._redraws[0])
-        return NetworkPairs(self._first.reshape(shape), self._second.reshape(shape), redraws, nodes)
+        return NetworkPairs(first.reshape(shape), second.reshape(shape), redraws, nodes)

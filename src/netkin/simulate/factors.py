@@ -1,5 +1,6 @@
 """Networks implied by factor models."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -33,14 +34,15 @@ def factor_loadings(
            [0. , 0. , 0.7, 0.7]])
     """
     p = as_count("n_nodes", n_nodes, 2, MAX_VARIABLES)
-    factor = np.arange(p) * as_count("n_factors", n_factors, 1, p) // p
-    loadings = np.zeros((p, n_factors))
-    loadings[np.arange(p), factor] = as_number("loading", loading, -1e6, 1e6)
-    second = np.flatnonzero(factor == 1)
-    crossing = second[: as_count("n_cross", n_cross, 0, len(second))]
+    k, loading = as_count("n_factors", n_factors, 1, p), as_number("loading", loading, -1e6, 1e6)
+    starts = [-(-factor * p // k) for factor in range(k + 1)]
+    loadings = np.zeros((p, k))
+    for factor in range(k):
+        loadings[starts[factor] : starts[factor + 1], factor] = loading
+    n_cross = as_count("n_cross", n_cross, 0, starts[2] - starts[1] if k > 1 else 0)
     if as_number("cross_loading", cross_loading, -1e6, 1e6) and not n_cross:
         raise ValueError("cross_loading needs n_cross, the number of items that have it.")
-    loadings[crossing, 0] = cross_loading
+    loadings[starts[1] : starts[1] + n_cross, 0] = cross_loading
     return loadings
 
 
@@ -80,20 +82,12 @@ def factor_covariance(
     check_limit("loadings has {} items", p, MAX_VARIABLES, "Use fewer items.")
     between = _factor_cov(k, correlation, factor_cov)
     errors = None if error_variances is None else finite(error_variances, "error_variances")
-    errors_shape = () if errors is None else errors.shape
-    try:
-        shape = np.broadcast_shapes((*weights.shape[:-2], p), (*between.shape[:-2], p))
-        shape = np.broadcast_shapes(shape, errors_shape)
-    except ValueError:
-        raise ValueError(
-            f"The models' shapes do not broadcast: loadings {weights.shape}, the factors' "
-            f"covariances {between.shape}, error_variances {errors_shape}."
-        ) from None
-    check_result_size(int(np.prod(shape)) * p)
+    shape = _variances_shape(weights, between, errors)
+    check_result_size(math.prod(shape) * p)
     cov = np.empty((*shape, p))
-    cov[...] = weights @ between @ weights.mT
-    variances = np.einsum("...ii->...i", cov)  # A view.
-    if errors is None and not (variances < 1.0).all():
+    np.matmul(weights if between is None else weights @ between, weights.mT, out=cov)
+    variances = cov.reshape(*shape[:-1], p * p)[..., :: p + 1]  # A view.
+    if errors is None and np.count_nonzero(variances < 1.0) < variances.size:
         raise ValueError(
             f"The factors alone give item {np.argwhere(variances >= 1.0)[0, -1]} a variance of 1 "
             "or more. Use smaller loadings, or give error_variances."
@@ -130,11 +124,30 @@ def factor_network(
     return networks
 
 
-def _factor_cov(k: int, correlation: Any, factor_cov: Any) -> Floats:
+def _variances_shape(
+    weights: Floats, between: Floats | None, errors: Floats | None
+) -> tuple[int, ...]:
+    """The models' leading axes and their items."""
+    between_shape = weights.shape[-1:] * 2 if between is None else between.shape
+    errors_shape = () if errors is None else errors.shape
+    if len(between_shape) == 2 and not errors_shape:
+        return weights.shape[:-1]
+    try:
+        return np.broadcast_shapes(weights.shape[:-1], (*between_shape[:-2], 1), errors_shape)
+    except ValueError:
+        raise ValueError(
+            f"The models' shapes do not broadcast: loadings {weights.shape}, the factors' "
+            f"covariances {between_shape}, error_variances {errors_shape}."
+        ) from None
+
+
+def _factor_cov(k: int, correlation: Any, factor_cov: Any) -> Floats | None:
+    """None for the identity."""
     if factor_cov is None:
-        shared = finite(0.0 if correlation is None else correlation, "correlation")
-        lowest = -1.0 / max(k - 1, 1)
-        if ((shared < lowest - _ROUNDING) | (shared > 1.0 + _ROUNDING)).any():
+        if correlation is None:
+            return None
+        shared, lowest = finite(correlation, "correlation"), -1.0 / max(k - 1, 1)
+        if np.count_nonzero((shared < lowest - _ROUNDING) | (shared > 1.0 + _ROUNDING)):
             raise ValueError(f"The correlation of {k} factors must be from {lowest:.3g} to 1.")
         return np.where(np.eye(k, dtype=bool), 1.0, shared[..., None, None])
     if correlation is not None:

@@ -9,10 +9,10 @@ import numpy as np
 from netkin._core.options import as_count, as_key
 from netkin._core.parallel import run_chunks
 from netkin._core.stacks import Stack
+from netkin.kernels._random import Key
 from netkin.kernels._simd import LANES64
 from netkin.kernels._types import Flags, Floats
-from netkin.kernels.simulate._gaussian import BLOCK_ROWS, N_MATRICES, draw_covariances, draw_rows
-from netkin.kernels.simulate._rows import new_space
+from netkin.kernels.simulate._gaussian import BLOCK_ROWS, draw_covariances, draw_rows
 from netkin.simulate.inputs import (
     as_partial_correlations,
     as_rows,
@@ -22,10 +22,10 @@ from netkin.simulate.inputs import (
     new_draws,
     not_a_population,
     sources,
-    undirected,
 )
 
 MAX_LEVELS = 101
+_NO_KEY = np.zeros(4, np.uint64)  # Where nothing is drawn.
 
 
 def implied_correlation(network: Any, *, workers: int | None = None) -> Any:
@@ -37,7 +37,7 @@ def implied_correlation(network: Any, *, workers: int | None = None) -> Any:
     >>> simulate.implied_correlation([[0, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0]])[0].round(3)
     array([1.   , 0.577, 0.333])
     """
-    return _covariances(as_partial_correlations(network), math.inf, None, 0, workers, False)
+    return _covariances(as_partial_correlations(network), math.inf, None, _NO_KEY, workers, False)
 
 
 def sample_covariances(
@@ -65,26 +65,23 @@ def sample_covariances(
     """
     stack = as_partial_correlations(network)
     n = as_count(f"n, for {stack.p} nodes,", n, stack.p + 1, 1e15)
-    return _covariances(stack, float(n), size, rng, workers, progress)
+    return _covariances(stack, float(n), size, as_key(rng), workers, progress)
 
 
 def _covariances(
-    stack: Stack, n: float, size: int | None, rng: Any, workers: int | None, progress: bool
+    stack: Stack, n: float, size: int | None, key: Key, workers: int | None, progress: bool
 ) -> Any:
-    p, key = stack.p, as_key(rng)
+    p = stack.p
     covs, shape, each = new_draws(stack, size, p, p)
 
     def task(start: int, stop: int, _: Flags) -> None:
-        first, last, which = sources(start, stop, each)
-        networks, space = undirected(stack, first, last), new_space(N_MATRICES, p)
-        bad = draw_covariances(key, start, networks, which, n, space, covs[start:stop])
+        networks = sources(stack, start, stop, each)
+        bad = draw_covariances(key, start, networks, each, n, covs[start:stop])
         if bad >= 0:
-            raise not_a_population(stack, first + bad)
+            raise not_a_population(stack, bad)
 
     seconds = 4e-9 * p**2 + 5e-11 * p**3
     run_chunks(task, len(covs), seconds_each=seconds, workers=workers, progress=progress)
-    if n == math.inf:
-        np.einsum("kii->ki", covs)[:] = 1.0
     return named(covs.reshape(shape), stack.nodes, rows_too=True)
 
 
@@ -162,7 +159,7 @@ def likert_samples(
 
 
 def _as_cuts(levels: int | None, thresholds: Any, p: int) -> Floats:
-    """One row for each threshold, and one column for each item."""
+    """One row for each threshold, and one column for each item or for all."""
     if thresholds is None:
         levels = 5 if levels is None else as_count("levels", levels, 2, MAX_LEVELS)
         thresholds = [NormalDist().inv_cdf(cut / levels) for cut in range(1, levels)]
@@ -174,9 +171,9 @@ def _as_cuts(levels: int | None, thresholds: Any, p: int) -> Floats:
             f"thresholds must have the shape (cuts,) or ({p}, cuts), with 1 to {MAX_LEVELS - 1} "
             f"cuts, not {cuts.shape}."
         )
-    if (np.diff(cuts) < 0).any():
+    if np.count_nonzero(cuts[..., 1:] < cuts[..., :-1]):
         raise ValueError("Each item's thresholds must rise.")
-    return np.broadcast_to(cuts, (p, cuts.shape[-1])).T
+    return cuts.reshape(-1, cuts.shape[-1]).T
 
 
 def _rows(
@@ -195,9 +192,8 @@ def _rows(
     n_blocks = -(-n // BLOCK_ROWS)
 
     def task(start: int, stop: int, _: Flags) -> None:
-        first, last, _which = sources(start, stop, each * n_blocks)
-        networks, space = undirected(stack, first, last), new_space(N_MATRICES, p)
-        bad = draw_rows(key, (start, stop), networks, first, each, padded, space, samples)
+        networks = sources(stack, start, stop, each * n_blocks)
+        bad = draw_rows(key, (start, stop), networks, each, padded, samples)
         if bad >= 0:
             raise not_a_population(stack, bad)
 

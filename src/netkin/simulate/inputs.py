@@ -11,7 +11,7 @@ from netkin._core.limits import MAX_ROWS, check_result_size
 from netkin._core.options import as_count
 from netkin._core.stacks import Stack, check_weights
 from netkin.graph.chance.sampling import size_axes
-from netkin.kernels._types import Floats, Integers
+from netkin.kernels._types import Floats
 from netkin.networks.estimating.partial import as_covariances
 
 _ROUNDING = 1e-6  # float32 passes.
@@ -35,9 +35,10 @@ def undirected(stack: Stack, start: int, stop: int) -> Floats:
 def as_weights(network: Any, name: str) -> Stack:
     """Networks whose weights are used, and which must therefore be no correlation matrices."""
     stack = as_covariances(network, name)
-    diagonals = stack.array.diagonal(axis1=-2, axis2=-1)
-    for index in np.flatnonzero(np.abs(diagonals[..., 0] - 1.0) <= _ROUNDING):
-        check_diagonal(diagonals[np.unravel_index(index, stack.shape)], stack.label(index))
+    if np.count_nonzero(stack.array[..., 0, 0]):
+        diagonals = stack.array.diagonal(axis1=-2, axis2=-1)
+        for index in np.flatnonzero(np.abs(diagonals[..., 0] - 1.0) <= _ROUNDING):
+            check_diagonal(diagonals[np.unravel_index(index, stack.shape)], stack.label(index))
     return stack
 
 
@@ -87,14 +88,10 @@ def in_node_order(thresholds: Any, stack: Stack) -> Any:
     return [values[index] for index in order]
 
 
-def sources(start: int, stop: int, size: int) -> tuple[int, int, Integers]:
-    """With `size` draws a network: the networks behind a range of draws, and each draw's."""
+def sources(stack: Stack, start: int, stop: int, size: int) -> Floats:
+    """With `size` draws a network, the `undirected` networks behind a range of draws."""
     first = start // size
-    return (
-        first,
-        -(-stop // size) if stop > start else first,
-        np.arange(start, stop) // size - first,
-    )
+    return undirected(stack, first, -(-stop // size) if stop > start else first)
 
 
 def new_draws(stack: Stack, size: int | None, *each: int) -> tuple[Floats, tuple[int, ...], int]:
@@ -112,7 +109,7 @@ def as_rows(n: object) -> int:
 def finite(value: Any, name: str) -> Floats:
     """An array of finite numbers."""
     array = real_array(value, name).astype(np.float64)
-    if not np.isfinite(array).all():
+    if np.count_nonzero(np.isfinite(array)) < array.size:
         raise ValueError(f"{name} cannot hold NaN or infinite values.")
     return array
 

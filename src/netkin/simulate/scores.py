@@ -7,11 +7,12 @@ import numpy as np
 
 from netkin._core.frames import as_frame
 from netkin._core.parallel import run_chunks
-from netkin._core.stacks import aligned, as_stack
+from netkin._core.stacks import Stack, aligned, as_stack
 from netkin._core.text import table
-from netkin.kernels._types import Flags
-from netkin.kernels.simulate._changes import count_edges
-from netkin.networks.pairs import correlate_edges, similarity
+from netkin.kernels._frobenius import paired_distances
+from netkin.kernels._types import Flags, Integers
+from netkin.kernels.simulate._changes import score_edges
+from netkin.networks.pairs import correlate_edges
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,20 +67,26 @@ def recovery(true: Any, estimated: Any, *, workers: int | None = None) -> Recove
     a = as_stack(true, "true")
     b = aligned(as_stack(estimated, "estimated"), a)
     scor = correlate_edges(a, b, False, workers)  # It checks the weights and the shapes too.
-    a_rows, b_rows = (
-        np.broadcast_to(np.arange(each.size).reshape(each.shape), np.shape(scor)).flatten()
-        for each in (a, b)
-    )
+    shape = getattr(scor, "shape", ())
+    a_rows, b_rows = _paired_rows(a, shape), _paired_rows(b, shape)
     first, second = a.chunk(0, a.size), b.chunk(0, b.size)
-    counts = np.empty((len(a_rows), 3), np.int64)
+    flat_a, flat_b = first.reshape(-1, a.p**2), second.reshape(-1, a.p**2)
+    distances, scores = np.empty(len(a_rows)), np.empty((len(a_rows), 3))
 
     def task(start: int, stop: int, _: Flags) -> None:
-        count_edges(first, a_rows[start:stop], second, b_rows[start:stop], counts[start:stop])
+        in_a, in_b = a_rows[start:stop], b_rows[start:stop]
+        paired_distances(flat_a, in_a, flat_b, in_b, a.p, distances[start:stop])
+        score_edges(first, in_a, second, in_b, scores[start:stop])
 
-    run_chunks(task, len(counts), seconds_each=1e-9 * a.p**2, workers=workers)
-    present, found, both = counts.T
-    absent = a.p * (a.p - 1) - present
-    with np.errstate(invalid="ignore"):
-        shares = both / present, (absent - found + both) / absent, both / found
-    shaped = (each.reshape(scor.shape) if np.ndim(scor) else each.item() for each in shares)
-    return Recovery(similarity(a.array, b.array, workers=workers), scor, *shaped)
+    run_chunks(task, len(scores), seconds_each=1.5e-9 * a.p**2, workers=workers)
+    if not shape:
+        return Recovery(1.0 / (1.0 + distances.item()), scor, *scores[0].tolist())
+    return Recovery(1.0 / (1.0 + distances.reshape(shape)), scor, *scores.T.reshape(3, *shape))
+
+
+def _paired_rows(stack: Stack, shape: tuple[int, ...]) -> Integers:
+    """Which of the stack's networks stands in each pair of the broadcast `shape`."""
+    rows = np.arange(stack.size)
+    if stack.shape == shape:
+        return rows
+    return np.broadcast_to(rows.reshape(stack.shape), shape).flatten()

@@ -12,9 +12,8 @@ from netkin._core.parallel import NEVER_SET, run_chunks
 from netkin._core.stacks import Stack, aligned, as_stack
 from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.simulate._g_wishart import N_MATRICES, Wishart, draw_graphs, draw_precisions
-from netkin.kernels.simulate._rows import new_space
-from netkin.simulate.inputs import finite, named, new_draws, sources, undirected
+from netkin.kernels.simulate._g_wishart import Wishart, draw_graphs, draw_precisions, repeat_graphs
+from netkin.simulate.inputs import finite, named, new_draws, sources
 
 MAX_RANDOM_NODES = 500
 MAX_SWEEPS = 100_000
@@ -70,11 +69,9 @@ def g_wishart(
     key = as_key(rng)
 
     def task(start: int, stop: int, flag: Flags) -> None:
-        first, last, which = sources(start, stop, each)
-        edges = np.triu(undirected(stack, first, last), 1) != 0
-        graphs, space = (edges | edges.mT)[which], new_space(N_MATRICES, p)
-        streams = np.arange(start, stop)
-        draw_precisions(key, streams, graphs, law, False, space, draws[start:stop], flag)
+        graphs = np.empty((stop - start, p, p), np.bool_)
+        repeat_graphs(sources(stack, start, stop, each), start, each, graphs)
+        draw_precisions(key, np.arange(start, stop), graphs, law, False, draws[start:stop], flag)
 
     run_chunks(
         task,
@@ -84,7 +81,7 @@ def g_wishart(
         workers=workers,
         progress=progress,
     )
-    if np.isnan(draws[:, 0, 0]).any():
+    if np.count_nonzero(np.isnan(draws[:, 0, 0])):
         raise ValueError("A draw was singular to rounding. Use a larger df or a milder scale.")
     return named(draws.reshape(shape), stack.nodes, rows_too=True)
 
@@ -148,8 +145,7 @@ class RandomNetworks:
         graphs = np.empty((len(streams), self.p, self.p), np.bool_)
         out = np.empty(graphs.shape) if out is None else out
         draw_graphs(self.graph_key, streams, self.density, graphs)
-        space = new_space(N_MATRICES, self.p)
-        draw_precisions(self.weight_key, streams, graphs, self.law, True, space, out, stop)
+        draw_precisions(self.weight_key, streams, graphs, self.law, True, out, stop)
         return out
 
     def first(self, count: int, workers: int | None, progress: bool = False) -> Floats:

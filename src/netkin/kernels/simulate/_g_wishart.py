@@ -18,10 +18,8 @@ from netkin.kernels._jit import kernel, step
 from netkin.kernels._random import Key, State, new_stream, next_uniform
 from netkin.kernels._simd import LANES64, broadcast, load, store
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.simulate._rows import cholesky, mix_rows
+from netkin.kernels.simulate._rows import cholesky, mix_rows, new_space
 from netkin.kernels.simulate._variates import next_chi_square, next_exponential, next_normal
-
-N_MATRICES = 3  # In `space`.
 
 
 class Wishart(NamedTuple):
@@ -53,19 +51,28 @@ def draw_graphs(key: Key, streams: Integers, density: float, graphs: Flags) -> N
 
 
 @kernel
+def repeat_graphs(networks: Floats, start: int, size: int, graphs: Flags) -> None:
+    """Fill in the graphs behind the draws from `start` on. Each network has `size` draws."""
+    for index in range(len(graphs)):
+        network = networks[(start + index) // size - start // size]
+        for i in range(len(network)):
+            for j in range(i, len(network)):
+                graphs[index, i, j] = graphs[index, j, i] = (network[i, j] != 0) & (i != j)
+
+
+@kernel
 def draw_precisions(
     key: Key,
     streams: Integers,
     graphs: Flags,
     law: Wishart,
     as_networks: bool,
-    space: Floats,
     out: Floats,
     stop: Flags,
 ) -> None:
     """Draw a precision matrix for each graph, or the partial correlations of one."""
     p = graphs.shape[1]
-    nodes, scores = np.empty(p, np.int64), np.empty(p, np.int64)
+    space, nodes, scores = new_space(3, p), np.empty(p, np.int64), np.empty(p, np.int64)
     for index in range(len(streams)):
         if stop[0]:
             return

@@ -1,6 +1,7 @@
 """Normal rows, and their covariance matrices, from networks of partial correlations.
 
-Both kernels return the index of the first network that is not positive definite, or -1.
+Both kernels are given the networks behind their range of draws. They return the index, in the whole
+stack, of the first one that is not positive definite, or -1.
 """
 
 import math
@@ -8,13 +9,12 @@ import math
 import numpy as np
 
 from netkin.kernels._jit import kernel, step
-from netkin.kernels._random import Key, new_stream
+from netkin.kernels._random import Key, State, new_stream
 from netkin.kernels._simd import LANES64, broadcast, load, splat, store, where
-from netkin.kernels._types import Floats, Integers, Vector
-from netkin.kernels.simulate._rows import correlation_root, mix_rows
+from netkin.kernels._types import Floats, Vector
+from netkin.kernels.simulate._rows import correlation_root, mix_rows, new_space
 from netkin.kernels.simulate._variates import next_chi_square, next_normal
 
-N_MATRICES = 4  # In `space`.
 BLOCK_ROWS = 256  # So many rows share a random stream.
 _TILE = 4  # Rows that are multiplied together.
 
@@ -24,10 +24,8 @@ def draw_rows(
     key: Key,
     blocks: tuple[int, int],
     networks: Floats,
-    first_network: int,
     size: int,
     cuts: Floats,
-    space: Floats,
     samples: Floats,
 ) -> int:
     """Fill a range of the `samples`' blocks of rows. Each network has `size` samples in a row.
@@ -36,6 +34,7 @@ def draw_rows(
     """
     _, n, p = samples.shape
     per_sample, current = (n + BLOCK_ROWS - 1) // BLOCK_ROWS, -1
+    first_network, space = blocks[0] // per_sample // size, new_space(4, p)
     root, normals, tile = space[1], space[2], space[3]
     for block in range(blocks[0], blocks[1]):
         sample, part = divmod(block, per_sample)
@@ -84,34 +83,46 @@ def _answers(scores: Vector, cuts: Floats, vector: int) -> Vector:
 
 @kernel
 def draw_covariances(
-    key: Key, start: int, networks: Floats, sources: Integers, n: float, space: Floats, out: Floats
+    key: Key, start: int, networks: Floats, size: int, n: float, out: Floats
 ) -> int:
-    """Draw the covariance of `n` rows of each `networks[sources]`, by Bartlett's decomposition.
+    """Draw the covariances of `n` rows, from draw number `start` on. Each network has `size` draws.
 
-    An infinite `n` gives the population's.
+    An infinite `n` gives the population's correlations.
     """
-    p, root, bartlett, product = out.shape[1], space[1], space[2], space[3]
-    scale = 1.0 / math.sqrt(n - 1.0)
+    p, first_network, current = out.shape[1], start // size, -1
+    space = new_space(4, p)
+    root, bartlett = space[1], space[2]
+    product = space[3] if n < math.inf else root
     for index in range(len(out)):
-        is_new = index == 0 or sources[index] != sources[index - 1]
-        if is_new and not correlation_root(networks[sources[index]], space[0], root):
-            return int(sources[index])
-        state = new_stream(key, start + index)
-        for i in range(p):
-            for k in range(i):
-                z, state = next_normal(state)
-                bartlett[k, i] = z * scale
-            bartlett[i, i] = 1.0
-            if n < math.inf:
-                square, state = next_chi_square(state, n - p + i)
-                bartlett[i, i] = math.sqrt(square) * scale
-        for i in range(p):
-            mix_rows(bartlett, i, root, (0, i + 1), (0, i + 1))
-            for j in range(np.uint64(i + 1)):
-                product[i, j] = root[-1, j]
+        if (start + index) // size != current:
+            current = (start + index) // size
+            if not correlation_root(networks[current - first_network], space[0], root):
+                return current
+        if n < math.inf:
+            _draw_root(new_stream(key, start + index), root, p, n, bartlett, product)
         cov = out[index]
         for i in range(p):
             mix_rows(product, i, product, (i, p), (0, i + 1))
             for j in range(np.uint64(i + 1)):
                 cov[i, j] = cov[j, i] = product[-1, j]
+            if n == math.inf:
+                cov[i, i] = 1.0
     return -1
+
+
+@step
+def _draw_root(
+    state: State, root: Floats, p: int, n: float, bartlett: Floats, product: Floats
+) -> None:
+    """Fill `product` with a sample's counterpart of `root`, by Bartlett's decomposition."""
+    scale = 1.0 / math.sqrt(n - 1.0)
+    for i in range(p):
+        for k in range(i):
+            z, state = next_normal(state)
+            bartlett[k, i] = z * scale
+        square, state = next_chi_square(state, n - p + i)
+        bartlett[i, i] = math.sqrt(square) * scale
+    for i in range(p):
+        mix_rows(bartlett, i, root, (0, i + 1), (0, i + 1))
+        for j in range(np.uint64(i + 1)):
+            product[i, j] = root[-1, j]

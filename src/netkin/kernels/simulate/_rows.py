@@ -5,19 +5,20 @@ import math
 import numpy as np
 
 from netkin.kernels._buffers import vectors_in
-from netkin.kernels._jit import step
+from netkin.kernels._jit import allocator, step
 from netkin.kernels._simd import LANES64, broadcast, load, splat, store
 from netkin.kernels._types import Floats
 
 _SINGULAR = 1e-10  # A pivot below this share of its diagonal entry is rounding.
 
 
+@allocator
 def new_space(n_matrices: int, p: int) -> Floats:
     """Zeroed matrices of `p` padded rows, and four spare ones each."""
-    per_row = -(-p // LANES64)
+    per_row = (p + LANES64 - 1) // LANES64
     count = n_matrices * (p + 4) * per_row
     space = vectors_in(np.zeros((count + 1) * LANES64), count)
-    return space.reshape(n_matrices, p + 4, per_row * LANES64)
+    return space.reshape((n_matrices, p + 4, per_row * LANES64))
 
 
 @step
