@@ -1,7 +1,9 @@
 """The table, its random streams, and bad input."""
 
+import hashlib
 import pickle
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -26,6 +28,13 @@ def test_the_table_is_that_of_a_plain_loop():
         for index in range(5)
     ]
     assert_frame_equal(table(seed=4), pd.DataFrame(rows), check_exact=True)
+
+
+@pytest.mark.parametrize("zeros", [0, 1, 4, 5, 32])
+def test_a_stream_is_seeded_with_its_digest_as_a_number(zeros, monkeypatch):
+    digest = bytes(zeros) + hashlib.sha256(b"any").digest()[zeros:]
+    monkeypatch.setattr(hashlib, "sha256", lambda _: SimpleNamespace(digest=lambda: digest))
+    assert stream(0, "", 0).random() == np.random.default_rng(int.from_bytes(digest)).random()
 
 
 def test_every_seed_cell_and_replication_has_its_own_stream():

@@ -17,9 +17,10 @@ from netkin.grid.versions import Versions, changes, installed
 TASK_SECONDS = 1.0  # Long enough to hide a cluster's round trip, short enough to lose.
 _MOST_TASK_ROWS = 50_000
 _STORED_AS = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
-_PLAIN_TYPES = {bool, float, np.bool_, np.int64, np.float64}  # A Python int may not fit.
+_PLAIN_TYPES = {bool, float, np.bool_, np.int64, np.float64}
 
 type Columns = dict[str, NDArray[Any]]
+type Row = dict[str, Any]  # Single numbers, which become columns many rows at a time.
 type Schema = tuple[tuple[str, str], ...]  # Each column's name and NumPy kind.
 
 
@@ -83,7 +84,7 @@ class Caller:
     def __call__(self, spans: list[Span], stop: threading.Event | None = None) -> Outcome:
         """Do at least one call of the function."""
         began, n_rows, outcome = time.perf_counter(), 0, Outcome()
-        runs: list[tuple[str, int, Schema, list[Columns]]] = []
+        runs: list[tuple[str, int, list[Any]]] = []
         step, follows = self.batch or 1, None
         for index, span, start in _calls(spans, step):
             is_over = outcome.seconds > TASK_SECONDS or n_rows >= _MOST_TASK_ROWS
@@ -91,25 +92,27 @@ class Caller:
                 outcome.left = [span._replace(start=start), *spans[index + 1 :]]
                 break
             try:
-                columns = self._call(span, start)
+                piece = self._call(span, start)
             except KeyboardInterrupt as interrupt:
                 outcome.interrupt = interrupt
                 break
             except Exception as error:
                 _note_failure(outcome.failed, span.key, start, start + step, error)
             else:
-                schema = schema_of(columns)
-                if follows != (span.key, start, schema):
-                    runs.append((span.key, start, schema, []))
-                runs[-1][-1].append(columns)
-                follows = span.key, start + step, schema
-                n_rows += max(1, len(columns["replication"]))
+                is_row = _is_row(piece)
+                form = (*piece, *map(type, piece.values())) if is_row else schema_of(piece)
+                if follows != (span.key, start, form):
+                    runs.append((span.key, start, []))
+                runs[-1][-1].append(piece)
+                follows = span.key, start + step, form
+                n_rows += 1 if is_row else max(1, len(piece["replication"]))
             outcome.seconds = time.perf_counter() - began
-        for key, start, _, pieces in runs:
-            outcome.blocks.append(Block(key, start, start + step * len(pieces), joined(pieces)))
+        for key, start, pieces in runs:
+            columns = _columns_of(pieces) if _is_row(pieces[0]) else joined(pieces)
+            outcome.blocks.append(Block(key, start, start + step * len(pieces), columns))
         return outcome
 
-    def _call(self, span: Span, start: int) -> Columns:
+    def _call(self, span: Span, start: int) -> Row | Columns:
         sizing = {} if self.batch is None else {"size": self.batch}
         returned = self.function(**span.cell, rng=stream(self.seed, span.key, start), **sizing)
         is_one_row = self.batch is None and _is_plain_row(returned)
@@ -121,7 +124,7 @@ class Caller:
                     "from the factors', 'cell' and 'replication'."
                 )
         if is_one_row:  # The usual case, which needs no checks of types or shapes.
-            return {name: np.array([x]) for name, x in {"replication": start, **outputs}.items()}
+            return {"replication": start, **outputs}
         return _as_rows(outputs, start, self.batch)
 
 
@@ -140,7 +143,19 @@ def _note_failure(failed: list[Failed], key: str, start: int, stop: int, error: 
 
 
 def _is_plain_row(returned: Any) -> bool:
-    return type(returned) is dict and _PLAIN_TYPES.issuperset(map(type, returned.values()))
+    return type(returned) is dict and all(map(_is_plain_number, returned.values()))
+
+
+def _is_plain_number(value: Any) -> bool:
+    return type(value) in _PLAIN_TYPES or (type(value) is int and abs(value) < 2**63)
+
+
+def _is_row(piece: Row | Columns) -> bool:
+    return type(piece["replication"]) is int
+
+
+def _columns_of(rows: list[Row]) -> Columns:
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
 def _outputs(returned: Any) -> Columns:

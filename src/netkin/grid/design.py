@@ -20,6 +20,7 @@ from netkin._core.options import as_count
 MAX_GRID_CELLS = 10_000_000
 MAX_REPLICATIONS = 1_000_000_000
 RESERVED_NAMES = ("cell", "replication")  # Columns of every stored part.
+_KEY_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 type Level = bool | int | float | str | None
 type Cell = dict[str, Level]
@@ -95,13 +96,15 @@ def cell_key(cell: Cell) -> str:
         name: int(level) if isinstance(level, float) and level.is_integer() else level
         for name, level in cell.items()
     }
-    return json.dumps(plain, sort_keys=True, separators=(",", ":"))
+    return _KEY_ENCODER.encode(plain)
 
 
 def stream(seed: int, key: str, replication: int) -> np.random.Generator:
     """The generator of one replication, or of the batch that starts with it."""
     digest = hashlib.sha256(f"{seed} {key} {replication}".encode()).digest()
-    return np.random.Generator(np.random.PCG64(int.from_bytes(digest, "big")))
+    # The digest as a big-endian number is the seed. NumPy is slow to cut one into these words.
+    n_words = -(-len(digest.lstrip(b"\0")) // 4)
+    return np.random.Generator(np.random.PCG64(np.frombuffer(digest[::-1], "<u4", n_words)))
 
 
 def checked_design(factors: Any, replications: int, seed: int, batch: int | None) -> Design:

@@ -25,17 +25,18 @@ class Ledger:
             if record.done and record.versions and record.versions not in self.versions:
                 self.versions.append(record.versions)
             for key, start, stop in record.done:
-                ranges = _with(self._done.get(_short(key), ()), start, stop)
+                short = _short(key)
+                ranges = _with(self._done.get(short, ()), start, stop)
                 if len(ranges) == 1:
                     ranges = shared.setdefault(ranges, ranges)
-                self._done[_short(key)] = ranges
+                self._done[short] = ranges
             for each in record.failed:
                 self._failed.setdefault(each.key, []).append(each)
 
     def left_of(self, span: Span) -> Iterator[Span]:
         """The stretches of a span that are not done."""
         for start, stop in _gaps(self._done.get(_short(span.key), ()), span.start, span.stop):
-            yield span._replace(start=start, stop=stop)
+            yield Span(span.key, span.cell, start, stop)
 
     def failures_in(self, span: Span) -> tuple[int, Failed | None]:
         """How many replications failed and are not done since; and the first one's last error."""

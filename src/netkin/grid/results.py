@@ -146,24 +146,33 @@ def _table(design: Design, store: Memory | Folder) -> Any:
         return pandas.DataFrame(columns=[*design.names, "replication"])
     # A fixed order of schemas gives the same columns and types however the work was cut.
     schemas = sorted(groups, key=lambda each: (-len(each), [name for name, _ in each], each))
-    frames = [pandas.DataFrame(joined(groups.pop(each)), copy=False) for each in schemas]
-    outputs = pandas.concat(frames, ignore_index=True)
-    del frames
+    outputs = _stacked([joined(groups.pop(each)) for each in schemas], pandas)
     origin = joined([piece for each in schemas for piece in origins.pop(each)])
-    order = _row_order(origin, outputs["replication"].to_numpy(), design.replications)
-    outputs = outputs.take(order).reset_index(drop=True)
-    for position, name in enumerate(design.names):
-        levels = pandas.Series([cell[name] for cell in cells.values()])
-        outputs.insert(position, name, levels.array.take(origin["place"][order]))
-    return outputs
+    order = _row_order(origin, np.asarray(outputs["replication"]), design.replications)
+    place, columns = origin["place"][order], {}
+    for name in design.names:
+        columns[name] = pandas.Series([cell[name] for cell in cells.values()]).array.take(place)
+    for name in list(outputs):
+        columns[name] = outputs.pop(name).take(order)
+    return pandas.DataFrame(columns, copy=False)
+
+
+def _stacked(tables: list[Columns], pandas: Any) -> dict[str, Any]:
+    """Put tables of different schemas end to end. Pandas fills the gaps and chooses the types."""
+    if len(tables) == 1:
+        return tables[0]
+    frame = pandas.concat([pandas.DataFrame(each, copy=False) for each in tables])
+    return {name: column.array for name, column in frame.items()}
 
 
 def _row_order(origin: Columns, replication: Any, replications: int) -> Any:
     """Sort rows, less a last batch's surplus and the copies that overlapping runs leave."""
     place, part = origin["place"], origin["part"]
-    order = np.lexsort((part, replication, place))
-    order = order[(replication[order] < replications) & (place[order] >= 0)]
-    is_new = np.ones(len(order), np.bool_)
-    is_new[1:] = (np.diff(place[order]) != 0) | (np.diff(replication[order]) != 0)
-    first_part = part[order][is_new][np.cumsum(is_new) - 1]
-    return order[part[order] == first_part]
+    call = place * replications + replication
+    call[replication >= replications] = -1
+    order = np.lexsort((part, call))[np.count_nonzero(call < 0) :]
+    call, part = call[order], part[order]
+    is_repeat = call[1:] == call[:-1]
+    if not (is_repeat & (part[1:] != part[:-1])).any():
+        return order
+    return order[part == part[np.searchsorted(call, call)]]  # Each call's earliest part.
