@@ -55,7 +55,7 @@ def run(folder, *command):
 
 
 def row(folder, work, command, script, found, tolerance):
-    """`found` takes netkin's JSON to what the script gives as its `results`."""
+    """`found` takes netkin's JSON to the script's `results`, unless that prints the same JSON."""
     options = ["--workers", 1, "--seed", 0, *["--json"] * bool(found)]
     seconds, printed = run(folder, sys.executable, "-m", "netkin", *command.split(), *options)
     name, *arguments = script.split()
@@ -67,7 +67,8 @@ def row(folder, work, command, script, found, tolerance):
     peer_seconds, answer = run(folder, program, SCRIPTS / name, *arguments)
     answer = json.loads(answer)
     if found:
-        check_agreement(work, found(json.loads(printed)), answer["results"], tolerance)
+        theirs = answer["results"] if "results" in answer else found(answer)
+        check_agreement(work, found(json.loads(printed)), theirs, tolerance)
     return Row(work, f"{peer} script", 1, seconds, peer_seconds + answer.get("saved", 0))
 
 
@@ -96,11 +97,12 @@ def compare(folder):
 
 
 def similarity(folder):
-    def similarity_row(work, files):
-        def scores(document):
-            return [[pair["similarity"], pair["edge_correlation"]] for pair in document["pairs"]]
+    def scores(document):
+        return [[pair["similarity"], pair["edge_correlation"]] for pair in document["pairs"]]
 
-        return row(folder, work, f"similarity {files}", f"similarity.py {files}", scores, 1e-9)
+    def similarity_row(work, files):
+        command, script = f"similarity {files}", f"similarity.py {files}"
+        return row(folder, work, command, script, scores, 1e-9)
 
     for name, network in zip("ab", random_networks(2, 20, 0), strict=True):
         np.savetxt(folder / f"{name}.csv", network, delimiter=",")

@@ -1,5 +1,6 @@
 """Results as JSON."""
 
+import functools
 import json
 import math
 from collections.abc import Mapping
@@ -24,17 +25,16 @@ def as_json(document: Mapping[str, Any]) -> str:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, str):
-        return value
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype.kind == "f":
-            return np.where(np.isfinite(value), value, np.array(None)).tolist()
+            finite = np.isfinite(value)
+            return (value if finite.all() else np.where(finite, value, np.array(None))).tolist()
         value = value.tolist()
     if isinstance(value, Records):
         rows = zip(*map(_plain, value.columns.values()), strict=True)
-        return [dict(zip(value.columns, row, strict=True)) for row in rows]
+        return list(map(dict, map(functools.partial(zip, tuple(value.columns)), rows)))
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [each if type(each) is str else _plain(each) for each in value]
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value

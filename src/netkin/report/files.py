@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from netkin._core.errors import warn
 from netkin.report.content import Report, Run
@@ -16,8 +17,11 @@ _DPI = 200
 # Where a spreadsheet may see a formula: at the start of a cell, or after what it takes for a
 # separator in other locales. A plain number, such as the label -1, is safe.
 _FORMULA = re.compile(r"(^(?![+-]\d+(\.\d+)?\Z)|[;\t\r\n])(?=[\s\"]*[=+\-@])")
-# TrueType fonts stay editable, and journals refuse Matplotlib's default kind.
-_FOR_PRINT: Any = {"pdf.fonttype": 42}
+_SAVING: Any = {
+    "pdf.fonttype": 42,  # TrueType fonts stay editable, and journals refuse the default kind.
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
 
 
 def files_of(report: Report, run: Run) -> dict[str, bytes]:
@@ -53,9 +57,13 @@ def _as_text(cell: object) -> object:
 def _rendered(figure: Any) -> tuple[bytes, bytes]:
     """A figure as PNG and PDF, without a date, so that equal runs give equal files."""
     png, pdf = io.BytesIO(), io.BytesIO()
-    figure.savefig(png, format="png", dpi=_DPI, metadata={"Software": None})
-    figure.set_layout_engine("none")  # The layout is settled, and takes half of the time.
-    with matplotlib.rc_context(_FOR_PRINT):
+    # Lay it out once. With a layout engine, even an idle one, each `savefig` draws it twice.
+    figure.set_dpi(_DPI)
+    FigureCanvasAgg(figure)
+    figure.get_layout_engine().execute(figure)
+    with matplotlib.rc_context(_SAVING):
+        figure.set_layout_engine(None)
+        figure.savefig(png, format="png", dpi=_DPI, metadata={"Software": None})
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None, "Creator": None})
     return png.getvalue(), pdf.getvalue()
 
