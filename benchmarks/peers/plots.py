@@ -34,7 +34,7 @@ def rows():
 
 
 def row(name, work, arguments, draw):
-    """`draw` takes one axes for each of netkin's."""
+    """`draw` takes one axes for each of netkin's. Titles, axis labels and keys are copied."""
 
     def ours():
         axes = np.ravel(getattr(plot, name)(*arguments))
@@ -46,10 +46,22 @@ def row(name, work, arguments, draw):
     def theirs():
         figure = Figure(model[0].figure.get_size_inches(), layout="constrained")
         grid = model[0].get_subplotspec().get_topmost_subplotspec().get_geometry()[:2]
-        draw(*(figure.add_subplot(*grid, k + 1) for k in range(len(model))))
+        axes = [figure.add_subplot(*grid, k + 1) for k in range(len(model))]
+        draw(*axes)
+        for ax, like in zip(axes, model, strict=True):
+            ax.set(title=like.get_title(), xlabel=like.get_xlabel(), ylabel=like.get_ylabel())
+            add_key(ax, like.get_legend(), loc="upper right")
+        for legend in model[0].figure.legends:
+            add_key(figure, legend, loc="outside lower center", ncols=4)
         figure.savefig(io.BytesIO(), format="png")
 
     return timed_row(f"`plot.{name}`: {work}", "Matplotlib", ours, theirs, tolerance=None)
+
+
+def add_key(owner, like, **placing):
+    if like is not None:
+        key = [Line2D([], [], label=text.get_text()) for text in like.get_texts()]
+        owner.legend(handles=key, frameon=False, fontsize="small", **placing)
 
 
 def layout(weights):
@@ -67,10 +79,6 @@ def drawing(ax, weights, at):
     for node, (x, y) in enumerate(at if len(at) <= 120 else []):
         ax.text(x, y, node, ha="center", va="center")
     ax.set_axis_off()
-    if ax is ax.figure.axes[0]:
-        sizes = np.quantile(values, [0, 0.25, 0.75, 1][:: 1 if values.min() < 0 else 3])
-        key = [Line2D([], [], linewidth=3 * abs(size), label=f"{size:.2g}") for size in sizes]
-        ax.figure.legend(handles=key, loc="outside lower center", ncols=4, frameon=False)
 
 
 def heatmap(ax, matrix):
@@ -88,22 +96,18 @@ def dots(ax, values, low, high):
     ax.hlines(y, low, high)
     ax.plot(values, y, "o")
     ax.set_yticks(y, [f"{k} - {k + 1}" for k in y])
-    ax.set_xlabel("Weight")
 
 
 def lines(ax, x, curves):
-    for name, (y, margin) in curves.items():
-        ax.errorbar(x, y, margin, marker="o", label=name)
-    ax.set(xlabel="x", ylabel="y")
-    ax.legend()
+    for y, margin in curves.values():
+        ax.errorbar(x, y, margin, marker="o")
 
 
 def bars(ax, names, *heights):
     for k, each in enumerate(heights):
-        ax.bar(np.arange(len(each)) + 0.4 * k, each, 0.4, label=f"series {k}")
+        ax.bar(np.arange(len(each)) + 0.4 * k, each, 0.4)
     step = -(-len(names) // 20)
     ax.set_xticks(range(0, len(names), step), names[::step])
-    ax.set_ylabel("y")
 
 
 def survey_rows():
@@ -117,10 +121,8 @@ def survey_rows():
         drawing(right, b, at)
 
     def histogram(ax):
-        ax.hist(test.null_distribution, 31, histtype="stepfilled", label="resamples")
-        ax.axvline(test.statistic, label="observed")
-        ax.set(xlabel="sF", ylabel="Resamples")
-        ax.legend()
+        ax.hist(test.null_distribution, 31, histtype="stepfilled")
+        ax.axvline(test.statistic)
 
     yield row("networks", work, [pair], both)
     yield row("difference_network", work, [pair], lambda ax: drawing(ax, a - b, layout(a + b)))
@@ -150,13 +152,11 @@ def graph_rows():
     def measures(*axes):
         for ax, found in zip(axes, compared.values.values(), strict=True):
             bars(ax, list(found), *np.transpose(list(found.values())))
-        axes[0].legend()
 
     def panels(*axes):
         for ax, panel in zip(axes, checks.panels.values(), strict=True):
             bars(ax, panel.labels, panel.high - panel.low)
             ax.plot(panel.observed, "o")
-        axes[0].legend()
 
     compared = graph.compare(*(model_graph("small world", n, 6) for n in (60, 30)), rng=0)
     yield row("graph_measures", "3 measures", [compared], measures)

@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose
 
-from netkin.kernels._springs import settle, spread
+from netkin.kernels._springs import settle, smooth, spread
 
 RNG = np.random.default_rng(0)
 POINTS, PULL = RNG.normal(size=(2, 37)), RNG.random((37, 37))
@@ -14,6 +14,14 @@ def differences(points):
 
 def unit(points):
     return (points - points.min(axis=1, keepdims=True)) / np.ptp(points, axis=1, keepdims=True)
+
+
+def test_smoothing_spans_what_repeated_products_do():
+    walk, found = np.eye(37) + PULL / PULL.sum(axis=1, keepdims=True), POINTS.copy()
+    products = np.linalg.matrix_power(walk, 5) @ POINTS.T
+    basis, triangle = np.linalg.qr(products - products.mean(axis=0))
+    smooth(walk, 5, *found)
+    assert_allclose(found.T, basis * np.sign(triangle.diagonal()), atol=1e-9)
 
 
 def test_settling_follows_the_forces():

@@ -11,6 +11,20 @@ _GRAVITY = 0.6  # Keeps unconnected parts from drifting off.
 
 
 @kernel
+def smooth(walk: Floats, rounds: int, x: Floats, y: Floats) -> None:
+    """Multiply by `walk` again and again. Centred and orthonormal, x and y cannot merge."""
+    products = np.empty((2, len(x)))
+    for _ in range(rounds):
+        for i in range(len(x)):
+            products[0, i], products[1, i] = _dot(walk[i], x), _dot(walk[i], y)
+        _standardize(products[0], x)
+        overlap = _dot(products[1], x)
+        for i in range(len(x)):
+            products[1, i] -= overlap * x[i]
+        _standardize(products[1], y)
+
+
+@kernel
 def settle(pull: Floats, longest_moves: Floats, x: Floats, y: Floats) -> None:
     """Fruchterman and Reingold's rounds: all points repel each other, and attract by `pull`."""
     moves = np.empty((2, len(x)))
@@ -36,6 +50,27 @@ def spread(gap: float, rounds: int, x: Floats, y: Floats) -> None:
             moves[0, i], moves[1, i] = _push(gap, i, x, y)
     _move_and_fit(x, moves[0])
     _move_and_fit(y, moves[1])
+
+
+@reduction
+def _dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@step
+def _standardize(values: Floats, out: Floats) -> None:
+    """Centre the values, and scale them to a length of 1."""
+    mean = 0.0
+    for i in range(len(values)):
+        mean += values[i] / len(values)
+    for i in range(len(values)):
+        out[i] = values[i] - mean
+    scale = 1.0 / math.sqrt(_dot(out, out))
+    for i in range(len(values)):
+        out[i] *= scale
 
 
 @reduction

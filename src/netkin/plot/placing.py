@@ -6,7 +6,7 @@ import numpy as np
 
 from netkin._core.arrays import real_array
 from netkin._core.options import as_choice
-from netkin.kernels._springs import settle, spread
+from netkin.kernels._springs import settle, smooth, spread
 from netkin.kernels._types import Floats
 from netkin.plot.inputs import as_networks
 
@@ -14,7 +14,6 @@ _KINDS = ("spring", "circle")
 _ROUNDS = 200
 _MOST_FORCES = 20_000_000  # Pairs times rounds: large networks settle for fewer rounds.
 _FEWEST_ROUNDS = 30
-_STEPS_TOGETHER = 10  # Of smoothing. After many more, the two coordinates would merge.
 _GAP = 0.8  # The least distance, as a share of that in a square grid of as many nodes.
 
 
@@ -50,7 +49,7 @@ def positions(choice: Any, weights: Floats) -> Floats:
     pull = np.ascontiguousarray(pull + pull.T)
     pull *= 2.0 * p / pull.sum()  # Dense networks would otherwise collapse.
     rounds = min(_ROUNDS, max(_FEWEST_ROUNDS, _MOST_FORCES // p**2))
-    x, y = _start(pull).T.copy()
+    x, y = _start(pull)
     settle(pull, np.linspace(0.15 * p**0.5, 0.005, rounds), x, y)
     spread(_GAP / p**0.5, rounds // 2, x, y)
     return np.column_stack([x, y])
@@ -63,9 +62,7 @@ def _start(pull: Floats) -> Floats:
     walk = pull + 0.05 * pull.mean()
     walk /= walk.sum(axis=1, keepdims=True)
     walk += np.eye(p)  # Each point keeps a share of its own place.
-    xy = start = np.column_stack([spiral.real, spiral.imag])
-    for _ in range(_ROUNDS // _STEPS_TOGETHER):
-        for _ in range(_STEPS_TOGETHER):
-            xy = walk @ xy
-        xy = np.linalg.qr(xy - xy.mean(axis=0))[0]
-    return np.asarray(0.4 * p * xy + 0.3 * start)
+    start = np.array([spiral.real, spiral.imag])
+    smoothed = start.copy()
+    smooth(walk, _ROUNDS, *smoothed)
+    return np.asarray(0.4 * p * smoothed + 0.3 * start)

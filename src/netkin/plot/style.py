@@ -63,14 +63,22 @@ def panels(
     """
     count = as_count("rows", rows, 1) * as_count("columns", columns, 1)
     check_limit("The figure would have {} panels", count, MAX_AXES, "Use several figures.")
-    figure = _Figure(figsize=(columns * width, rows * height), layout="constrained")
+    figure = _new_figure(columns * width, rows * height)
     axes = figure.subplots(rows, columns, squeeze=False, **sharing)
     for ax in axes.flat:
-        ax.spines[["top", "right"]].set_visible(False)
-        ax.tick_params(labelsize=SMALL)
-        ax.xaxis.label.set_size(NORMAL)
-        ax.yaxis.label.set_size(NORMAL)
+        _apply_style(ax)
     return figure, axes
+
+
+def _new_figure(width: float, height: float) -> Figure:
+    return _Figure(figsize=(width, height), layout="constrained")
+
+
+def _apply_style(ax: Axes) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=SMALL)
+    ax.xaxis.label.set_fontsize(NORMAL)
+    ax.yaxis.label.set_fontsize(NORMAL)
 
 
 def grid(count: int, *, width: float = 3.4, height: float = 2.6) -> Any:
@@ -83,10 +91,13 @@ def grid(count: int, *, width: float = 3.4, height: float = 2.6) -> Any:
     5
     """
     columns = grid_columns(as_count("count", count, 1, MAX_AXES), width)
-    axes = panels(math.ceil(count / columns), columns, width=width, height=height)[1].ravel()
-    for spare in axes[count:]:
-        spare.remove()
-    return axes[:count]
+    rows = math.ceil(count / columns)
+    figure = _new_figure(columns * width, rows * height)
+    places, axes = figure.add_gridspec(rows, columns), np.empty(count, object)
+    for index in range(count):
+        axes[index] = figure.add_subplot(places[index])
+        _apply_style(axes[index])
+    return axes
 
 
 def grid_columns(count: int, width: float) -> int:

@@ -66,7 +66,8 @@ def set_title(ax: Axes, title: str, inches: float = 3.4) -> None:
     """A title in lines that fit this width."""
     width = int(inches / (CHARACTER * (NORMAL + 1) / SMALL))
     lines = (textwrap.fill(line, width) for line in title.split("\n"))
-    ax.set_title("\n".join(lines), **literal(NORMAL + 1))
+    # Without `y`, Matplotlib measures the axis for the title's place at each pass.
+    ax.set_title("\n".join(lines), y=1.0, **literal(NORMAL + 1))
 
 
 def set_ticks(axis: Any, names: Sequence[str], most: int | None = None, **style: Any) -> None:
