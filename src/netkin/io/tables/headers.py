@@ -37,7 +37,7 @@ def find_header(sample: Rows, known: Sequence[str]) -> Header | None:
         return next((Header(rows[k], k + 1) for k in filled if fold(rows[k][0]) in wanted), None)
     spanning = [k for k, count in filled.items() if count > max(1, usual / 2)]
     named = [k for k in spanning[:20] if wanted & set(map(fold, rows[k])) and _differ(rows[k])]
-    candidates = named or _rows_above_data(rows, spanning, [filled[k] >= usual for k in spanning])
+    candidates = named or _rows_above_data(rows, spanning[:20], usual)
     if not candidates:
         return None
     # A title in a file that is split at spaces can have more words than the table has columns.
@@ -53,13 +53,18 @@ def _differ(row: Sequence[str]) -> bool:
     return len(set(numbers)) == len(numbers)
 
 
-def _rows_above_data(rows: Rows, spanning: list[int], is_full: list[bool]) -> list[int]:
-    words = []
-    for k, full in zip(spanning[:20], is_full, strict=False):
-        if not any(map(is_number, rows[k])):
+def _rows_above_data(rows: Rows, spanning: list[int], usual: int) -> list[int]:
+    """The rows of words, or else one of numbers. Most rows fill the `usual` number of cells."""
+    words: list[int] = []
+    cornerless: list[int] = []
+    for k in spanning:
+        cells = list(filter(None, rows[k]))
+        if not any(map(is_number, cells)):
             words.append(k)
-        elif full:
-            return words or [k] * _differ(rows[k])
+        elif len(cells) >= usual:
+            return words or cornerless or [k] * _differ(cells)
+        elif len(cells) == usual - 1 and (not rows[k][0] or all(map(is_number, rows[k]))):
+            cornerless = [k] * _differ(cells)  # pandas and R put no name above the row names.
     return words
 
 
