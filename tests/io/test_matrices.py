@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from benchmarks.suites.cohorts import noise_networks
+from netkin.io import read_networks
 from netkin.io.networks.grid import as_grid, bare_matrix, text_rows
 from netkin.io.networks.layouts import grid_records
 from netkin.io.networks.loading import read_graph, read_records
@@ -66,6 +67,7 @@ UNNAMED = {
     "decimal commas and spaces": bare(MATRIX, sep=" ", decimal=","),
     "quoted decimal commas": bare(MATRIX, decimal=","),
     "title and blank rows": "Subject 1,,\n\n" + bare(MATRIX).replace("\n", "\n,,,,\n"),
+    "Markdown fence": f"```csv\n{bare(MATRIX)}```\n",
     "empty first column": "".join(f",{line}\n" for line in bare(MATRIX).split()),
     "NaN diagonal": saved(with_diagonal(np.nan)),
     "empty diagonal": bare(with_diagonal(np.nan)),
@@ -114,7 +116,7 @@ CELLS = st.sampled_from(["0", "1", "2", "7", "87", "5.168", "-0.5", "1e3", "nan"
 
 @given(arrays(object, (5, 5), elements=CELLS), st.sampled_from([",", ";", "\t", " ", ", "]))
 def test_a_bare_matrix_is_read_as_its_cells_would_be(cells, separator):
-    text = "\n".join(map(separator.join, cells))
+    text = "\n".join(map(separator.join, cells)).encode()
     if (found := bare_matrix(text)) is not None:
         grid = as_grid(text_rows(text, "a"), "a", lambda _: False, is_typed=False)
         (expected,) = grid_records(grid, Reading())
@@ -169,6 +171,7 @@ def test_weights_under_another_name(read):
         ("0 1 5\n1 2 3\n2 0 4", "a matrix or 3 edges"),
         ("0;87;5.168\n87;0;2\n5.168;2;0", "decimals or thousands"),
         ("0;87;5,168\n87;0;2\n5,168;2;0", "decimals or thousands"),
+        ("from,to,weight\n0,1,1_0", "row 2, column 3 .* not '1_0'"),
         ("from,to\n0,1\n1,2\n0,1", "Rows 2 and 4 .* the same edge"),
         ("from,to,weight\n0,1,2\n1,2,\n", "row 3 .* missing"),
         ("from,to\nx,y\ny,\n", "missing in row 3, column 2"),
@@ -290,7 +293,13 @@ def test_objects_and_damaged_files_are_refused(tmp_path):
             read_stack(tmp_path / name)
 
 
+def test_a_gap_in_the_diagonal_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text(",a,b\na,2,1\nb,1,\n")
+    with pytest.raises(ValueError, match="partly missing or infinite, as at node 'b'"):
+        read_networks(tmp_path / "a.csv")
+
+
 def test_too_many_cells(read, monkeypatch):
     monkeypatch.setattr("netkin.io.text.files.MAX_CELLS", 20)
     with pytest.raises(ValueError, match=r"25 cells; the limit is 20\. Save it as \.npy"):
-        read(bare(MATRIX))
+        read(bare(MATRIX, sep="|"))

@@ -341,3 +341,30 @@ def test_what_unpacks_past_a_limit_is_refused(tmp_path, saved, monkeypatch):
     for path in (tmp_path / "a.xlsx", tmp_path / "a.rds"):
         with pytest.raises(ValueError, match=r"unpacks to.*50,000"):
             read_table(path)
+
+
+@pytest.mark.parametrize("corner", [None, False], ids=["pandas", "R"])
+def test_numbered_columns_beside_row_names(tmp_path, corner):
+    values = np.arange(12).reshape(4, 3) + 0.5
+    pd.DataFrame(values).to_csv(tmp_path / "a.csv", index_label=corner)
+    assert_frame_equal(read_table(tmp_path / "a.csv"), pd.DataFrame(values, columns=[*"012"]))
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["1", "2", "3", "x"], r"row 5 has 'x' under 'b'\. .* choose other columns\.$"),
+        (["2.718,8", "3,5"], r"'2\.718,8' under 'b'\. .* no thousands separators"),
+        (["1,200", "950"], r"a\.csv, the ',' in '1,200' .* decimal=',' or"),
+        (["1.200", "950", "n/a"], r"a\.csv, the '\.' in '1\.200' .* decimal='\.' or"),
+    ],
+)
+def test_doubtful_numbers_get_advice_that_can_be_followed(tmp_path, cells, message):
+    (tmp_path / "a.csv").write_text("a;b\n" + "".join(f"1;{cell}\n" for cell in cells))
+    with pytest.raises(ValueError, match=message):
+        read_table(tmp_path / "a.csv")
+
+
+def test_negative_decimals_are_no_thousands(tmp_path):
+    (tmp_path / "a.csv").write_text("a,b\n1,-1.234\n2,-2.345\n")
+    assert list(read_table(tmp_path / "a.csv").b) == [-1.234, -2.345]

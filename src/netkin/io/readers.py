@@ -26,6 +26,7 @@ from netkin.io.text.numbers import parse_numbers
 type File = str | os.PathLike[str]
 type Typed = str | Sequence[str]
 
+_WAY_OUT = "Correct the cells, or choose other --columns."
 _KEYWORDS = {
     "--no-code-check": "check_codes=False",
     "--merge-labels": "merge_labels=True",
@@ -63,11 +64,12 @@ def read_table(
         table = only_table(tables, None, Path(path))
         names = list(expand(table.columns, typed, table.source)) or table.columns
         cells = read_rows(table, names)[names]
-        numeric = [name for name in cells if count_words([cells[name]], {}) is None]
-        numbers = parse_numbers(cells[numeric], _decimal(decimal), table.source)
-    found = dict(zip(numeric, map(np.array, numbers), strict=True))
+        words = {x: own for x, own in cells.items() if count_words([own], {}) is not None}
+        numeric = cells.drop(columns=list(words))
+        numbers = parse_numbers(numeric, _decimal(decimal), table.source, way_out=_WAY_OUT)
+    found = dict(zip(numeric, numbers, strict=True))
     frame = import_extra("pandas", "Reading files").DataFrame(
-        {x: found[x] if x in found else with_gaps(as_labels(cells[x])).to_numpy() for x in cells}
+        {x: found[x] if x in found else with_gaps(as_labels(words[x])).to_numpy() for x in names}
     )
     if ROW_NAMES in frame and ROW_NAMES not in found:
         return frame.set_index(ROW_NAMES).rename_axis(None)
@@ -228,4 +230,5 @@ def _as_keywords() -> Iterator[None]:
         yield
     except ValueError as error:
         message = re.sub(r"(?<!\S)--[a-z][a-z-]*", keyword, str(error))
+        message = re.sub(r"= (?=\d|'[.,]')", "=", message)
         raise ValueError(re.sub(r"=\.(?= |$)", ".", message)) from None

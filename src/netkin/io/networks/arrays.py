@@ -19,13 +19,16 @@ from netkin.io.text.names import bare_name, suggestion
 MAX_ARRAY_BYTES = 2**32
 _NODE_LISTS = ("names", "labels", "nodes", "regions", "rois", "nodenames", "roinames")
 _SUBJECT_LISTS = ("subjects", "subjectids", "subjectid", "participants", "ids")
+_LARGE_BYTES = 2**25
 _COMPRESSED = 15
 _TOO_LARGE = "Save only the matrices, or one file for each subject."
 
 
 def _npy(path: Path) -> Mapping[str, Any]:
     # Mapped, so that a damaged header cannot ask for more memory than the file has bytes.
-    return {path.stem: np.array(np.lib.format.open_memmap(path, mode="r"))}
+    mapped = np.lib.format.open_memmap(path, mode="r")
+    # A map saves a copy but keeps its file open, and a folder can have too many small ones.
+    return {path.stem: np.array(mapped, copy=mapped.nbytes < _LARGE_BYTES)}
 
 
 def _npz(path: Path) -> Mapping[str, Any]:

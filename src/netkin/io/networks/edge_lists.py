@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from netkin._core.arrays import Names
-from netkin._core.errors import import_extra, listing
+from netkin._core.errors import listing
 from netkin.io.networks.grid import Grid
 from netkin.io.networks.records import (
     SUBJECT_COLUMN,
@@ -26,6 +26,7 @@ _SHORT_ENDS = tuple(
     for first, second in ("ab", "ij", "uv", "12")
     if stem or first.isalpha()
 )
+_EXPONENT_FORM = re.compile(r"\d+[.,]\d+[eE][+-]\d+")
 _WEIGHT = re.compile(r"weights?|w|value|strength|count|freq")
 
 
@@ -42,15 +43,14 @@ def end_columns(header: Sequence[str]) -> list[int] | None:
 
 def edge_records(grid: Grid, reading: Reading) -> list[Record]:
     """One record, or one for each value of a subject column."""
-    header = list(grid.cells[0])
+    header = list(grid[0])
     ends = end_columns(header)
     if ends:
-        # Files that were joined repeat their header.
-        grid = grid.part((grid.cells != grid.cells[0]).any(axis=1), slice(None))
+        grid = _without_headers(grid, ends[0])
     else:
         _refuse_unknown_header(grid)
         header, ends = ["source", "target", "weight"][: len(header)], [0, 1]
-    if not len(grid.cells):
+    if not len(grid):
         raise ValueError(f"{grid.source} has a header but no edges.")
     others = {name: k for k, name in enumerate(header) if name and k not in ends}
     labels, codes = _labels(grid.part(slice(None), ends))
@@ -67,7 +67,7 @@ def edge_records(grid: Grid, reading: Reading) -> list[Record]:
     facts = {
         name: k
         for name, k in others.items()
-        if name != weight and (grid.cells[:, k] == grid.cells[leads[owner], k]).all()
+        if name != weight and ((own := _codes(grid, k)) == own[leads[owner]]).all()
     }
     if weight:
         weights = grid.part(slice(None), [others[weight]]).numbers(reading.decimal)[:, 0]
@@ -79,17 +79,29 @@ def edge_records(grid: Grid, reading: Reading) -> list[Record]:
             grid.source if each is None else f"subject {each!r} in {grid.source}",
             Edges(labels, codes[rows], weights[rows], grid.rows[rows]),
             subject=each,
-            facts={name: grid.cells[rows[0], k] for name, k in facts.items()},
+            facts={name: grid[rows[0], k] for name, k in facts.items()},
         )
         for each, rows in zip(subjects, members, strict=True)
     ]
 
 
+def _codes(grid: Grid, column: int) -> Integers:
+    """For each row, a number that is the same where this column's cell is."""
+    return grid.part(slice(None), [column]).distinct()[1][:, 0]
+
+
+def _without_headers(grid: Grid, column: int) -> Grid:
+    """Files that were joined repeat their header. One column tells which rows to look at."""
+    is_edge = _codes(grid, column) > 0
+    is_edge[~is_edge] = (grid[~is_edge] != grid[0]).any(axis=1)
+    return grid.part(is_edge, slice(None))
+
+
 def _refuse_unknown_header(grid: Grid) -> None:
-    top, rest = grid.cells[0], grid.cells[1:, :2]
+    top, rest = grid[0], grid.part(slice(1, None), slice(2))
     is_text = [as_value(cell) is None for cell in top]
     # Without weights, only names that never come again give a header away.
-    if is_text[-1] and (len(top) == 3 or not any((rest == cell).any() for cell in top)):
+    if is_text[-1] and (len(top) == 3 or set(top).isdisjoint(rest.distinct()[0])):
         raise ValueError(
             f"{grid.source} is no square matrix, and starts with {listing(top)}. If it is an edge "
             "list, head its columns source, target and weight."
@@ -98,18 +110,21 @@ def _refuse_unknown_header(grid: Grid) -> None:
 
 def _labels(grid: Grid) -> tuple[Names, Integers]:
     """The distinct labels in order of appearance, and each cell's position among them."""
-    pandas = import_extra("pandas", "Reading files")
-    codes, cells = pandas.factorize(grid.cells.ravel())
-    labels = [tidy_label(cell) for cell in cells]
-    if "" in labels or "NA" in labels:
-        at = np.argmax(codes == labels.index("" if "" in labels else "NA"))
-        raise ValueError(f"A name is missing in {grid.place(*divmod(at, grid.cells.shape[1]))}.")
-    # NumPy and MATLAB save node 3 as 3.000e+00.
-    for k, label in enumerate(labels):
-        if re.fullmatch(r"\d+[.,]\d+[eE][+-]\d+|\d+[.,]0+", label):
-            labels[k] = f"{as_value(label):.15g}"
-    merged, distinct = pandas.factorize(np.array(labels, object))
-    return tuple(distinct), merged[codes].reshape(grid.cells.shape)
+    cells, codes = grid.distinct()
+    labels = [cell if cell.isdecimal() else _label(cell) for cell in cells]
+    for gap in ("", "NA"):
+        if gap in labels:
+            place = grid.place(*np.argwhere(codes == labels.index(gap))[0])
+            raise ValueError(f"A name is missing in {place}.")
+    position: dict[str, int] = {}
+    merged = np.array([position.setdefault(label, len(position)) for label in labels])
+    return tuple(position), merged[codes]
+
+
+def _label(cell: str) -> str:
+    """NumPy and MATLAB save node 3 as 3.000e+00."""
+    label = tidy_label(cell)
+    return f"{as_value(label):.15g}" if _EXPONENT_FORM.fullmatch(label) else label
 
 
 def _subject_column(others: dict[str, int], typed: str | None) -> str | None:
@@ -137,7 +152,7 @@ def _refuse_unnamed_weights(grid: Grid, varying: dict[str, int]) -> None:
     numeric = [
         name
         for name, k in varying.items()
-        if bare_name(name) != "id" and any(map(is_number, grid.cells[:100, k]))
+        if bare_name(name) != "id" and any(map(is_number, grid[:100, k]))
     ]
     if numeric:
         raise ValueError(

@@ -52,7 +52,7 @@ def as_matrices(records: Sequence[Record], reading: Reading, named: Record | Non
 
 def _has_both_ways(edges: Edges) -> bool:
     ends = edges.ends[(edges.ends[:, 0] != edges.ends[:, 1]) & (edges.weights != 0)]
-    return bool(len(_repeats(np.sort(ends, axis=1), len(edges.labels))[0]))
+    return bool(len(_repeats(_lower_first(ends), len(edges.labels))[0]))
 
 
 def _all_nodes(labels: set[str], reading: Reading, record: Record, doubt: str) -> Names:
@@ -60,17 +60,18 @@ def _all_nodes(labels: set[str], reading: Reading, record: Record, doubt: str) -
 
     A `doubt` about direction is told with one about the nodes, so that one more run settles both.
     """
-    seen, wanted = sorted(labels, key=natural_order), reading.n_nodes
+    are_numbered = all(label.isdecimal() and label == str(int(label)) for label in labels)
+    seen, wanted = sorted(labels, key=int if are_numbered else natural_order), reading.n_nodes
     check_limit("There are {} nodes", wanted or len(seen), MAX_GRAPH_NODES, "Use fewer nodes.")
-    if all(map(is_number, seen)) and not all(label.isdecimal() for label in seen):
+    if not all(map(str.isdecimal, seen)) and all(map(is_number, seen)):
         raise ValueError(
             f"{record.source} is no square matrix, nor an edge list: its first two columns hold "
             f"numbers such as {next(label for label in seen if not label.isdecimal())}."
         )
     if wanted == len(seen):
         return tuple(seen)
-    _refuse_twins(seen)
-    if not all(label.isdecimal() and label == str(int(label)) for label in seen):
+    if not are_numbered:
+        _refuse_twins(seen)
         if (wanted or len(seen)) < len(seen):
             raise ValueError(f"--nodes is {wanted:,}, but the edges name {len(seen):,} nodes.")
         return (*seen, *(f"(isolated {k + 1})" for k in range((wanted or 0) - len(seen))))
@@ -123,7 +124,7 @@ def sparse_matrix(
             "Merge them or, if they are of different subjects, name that column with --id."
         )
     if undirected:
-        ends.sort(axis=1)
+        ends = _lower_first(ends)
         earlier, later = _repeats(ends, n)
         differ = ~np.isclose(weights[earlier], weights[later], rtol=1e-6, atol=0.0)
         if differ.any():
@@ -135,6 +136,10 @@ def sparse_matrix(
             warn(f"{source} looks directed, but each pair with an arc either way became one edge.")
         ends, weights = np.delete(ends, later, axis=0), np.delete(weights, later)
     return coo_array((weights, tuple(ends.T)), shape=(n, n))
+
+
+def _lower_first(ends: Integers) -> Integers:
+    return np.stack([np.minimum(*ends.T), np.maximum(*ends.T)], axis=1)
 
 
 def _repeats(ends: Integers, n: int) -> tuple[Integers, Integers]:

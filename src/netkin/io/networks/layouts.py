@@ -22,8 +22,8 @@ _REST, _ALL = slice(1, None), slice(None)
 
 def grid_records(grid: Grid, reading: Reading) -> list[Record]:
     """Read the cells in whichever of the layouts they have."""
-    height, width = grid.cells.shape
-    top = list(grid.cells[0])
+    height, width = grid.shape
+    top = list(grid[0])
     if end_columns(top):
         return edge_records(grid, reading)
     if pairs := pair_columns(top, grid.source):
@@ -33,19 +33,22 @@ def grid_records(grid: Grid, reading: Reading) -> list[Record]:
     if width in (2, 3):
         return edge_records(grid, reading)
     raise ValueError(
-        f"{grid.source} has {height:,} rows and {width:,} columns. It is not a square matrix, "
+        f"{grid.source} has {height:,} row{'s' * (height > 1)} and {width:,} "
+        f"column{'s' * (width > 1)}. It is not a square matrix, "
         "an edge list with the columns source and target, or a table with columns named like A.B "
         "for all pairs of nodes. For raw answers, use netkin compare."
     )
 
 
 def _matrix(grid: Grid, reading: Reading) -> Record | None:
-    height, width = grid.cells.shape
-    top, left = list(grid.cells[0]), list(grid.cells[:, 0])
-    if width <= 3 and all(cell.isdecimal() for cell in grid.cells[:, :2].flat):
+    height, width = grid.shape
+    if abs(height - width) > 1:
+        return None
+    top, left = list(grid[0]), list(grid[:, 0])
+    if width <= 3 and all(cell.isdecimal() for cell in grid[:, :2].flat):
         if height != width:
             return None  # A short list of edges between numbered nodes.
-        if len(set(grid.cells.diagonal())) > 1:
+        if len(set(grid.diagonal())) > 1:
             raise ValueError(
                 f"{grid.source} could be a matrix or {height} edges. Label the matrix's nodes, or "
                 "head the columns source, target and weight."
@@ -59,13 +62,13 @@ def _matrix(grid: Grid, reading: Reading) -> Record | None:
         if not (has_header or has_row_names) or all(as_value(x) is None for x in across[1:]):
             return None
     body = grid.part(_REST if has_header else _ALL, _REST if has_row_names else _ALL)
-    if width <= 3 and any(as_value(cell) is None for cell in body.cells.flat):
+    if width <= 3 and any(as_value(cell) is None for cell in body[:].flat):
         return None  # A short list of edges between named nodes.
     values = body.numbers(reading.decimal)
     columns = _distinct(top[has_row_names:], grid.source) if has_header else None
     rows = _distinct(left[has_header:], grid.source) if has_row_names else None
     empty = np.isnan(values) & ~np.eye(len(values), dtype=bool)
-    empty[empty] = body.cells[empty] == ""
+    empty[empty] = body[empty] == ""
     if empty.any() and not (rows and columns):
         # Without labels, a triangle with a diagonal looks just like a larger one without.
         raise ValueError(
@@ -80,13 +83,13 @@ def _matrix(grid: Grid, reading: Reading) -> Record | None:
 
 def _has_margins(grid: Grid) -> bool:
     """Whether a square's first row and column are labels."""
-    corner, top, left = grid.cells[0, 0], list(grid.cells[0, 1:]), list(grid.cells[1:, 0])
-    if any(as_value(cell) is None for cell in top) and not is_number(corner):
+    corner, top, left = grid[0, 0], list(grid[0, 1:]), list(grid[1:, 0])
+    if not is_number(corner) and any(as_value(cell) is None for cell in top):
         return True
     rising = _are_labels(top) and _are_labels(left)
     if corner == "" or as_value(corner) is None:
         # An empty corner is no sign of labels if the whole diagonal is empty.
-        is_alone = corner or any(grid.cells.diagonal())
+        is_alone = corner or any(grid.diagonal())
         numbered = set(top) == set(left) and all(tidy_label(cell).isdecimal() for cell in top)
         return rising or bool(is_alone and numbered)
     if rising and top == left and len(top) >= _FEWEST_TO_SUSPECT:

@@ -16,7 +16,7 @@ from netkin.graph.packed import Graph
 from netkin.io.networks.arrays import LOADERS, array_records, r_records
 from netkin.io.networks.edge_lists import end_columns
 from netkin.io.networks.graphml import graphml_records
-from netkin.io.networks.grid import Row, as_grid, bare_matrix, text_rows
+from netkin.io.networks.grid import as_grid, bare_matrix, text_rows
 from netkin.io.networks.layouts import grid_records
 from netkin.io.networks.records import Reading, Record, natural_order
 from netkin.io.networks.stacking import dense_stack, packed_stack
@@ -24,6 +24,7 @@ from netkin.io.tables.typed import TYPED_READERS, frame_table, read_r_object
 from netkin.io.text import files
 from netkin.io.text.cells import ROW_NAMES, Table, as_labels
 from netkin.io.text.names import find, fold
+from netkin.io.text.rows import Rows, as_batches
 from netkin.io.text.workbooks import WORKBOOKS, read_sheets
 from netkin.kernels._types import Floats
 
@@ -139,15 +140,13 @@ def _file_records(path: Path, reading: Reading) -> list[Record]:
         return r_records(value, path, reading)
     if suffix in TYPED_READERS:
         return _table_records(TYPED_READERS[suffix](path), reading)
-    text = files.read_utf8(path, reading.encoding).decode()
+    text = files.read_utf8(path, reading.encoding)
     if reading.decimal != "," and (matrix := bare_matrix(text)) is not None:
         return [Record(str(path), matrix)]
     return _row_records(text_rows(text, path), str(path), reading, is_typed=False)
 
 
-def _row_records(
-    rows: Sequence[Row], source: str, reading: Reading, is_typed: bool
-) -> list[Record]:
+def _row_records(rows: Rows, source: str, reading: Reading, is_typed: bool) -> list[Record]:
     grid = as_grid(rows, source, lambda row: end_columns(row) is not None, is_typed)
     return grid_records(grid, reading)
 
@@ -165,7 +164,8 @@ def _sheet_records(path: Path, reading: Reading) -> list[Record]:
     records = []
     for name, rows in sheets.items():
         try:
-            found = _row_records(rows, f"sheet {name!r} of {path}", reading, is_typed=True)
+            source = f"sheet {name!r} of {path}"
+            found = _row_records(Rows(as_batches(rows)), source, reading, is_typed=True)
         except ValueError as error:
             way_out = " Other sheets can be chosen with --variable." * (len(sheets) > 1)
             raise ValueError(f"{error}{way_out}") from None
@@ -181,5 +181,5 @@ def _table_records(table: Table, reading: Reading) -> list[Record]:
         ["" if name == ROW_NAMES else name, *as_labels(cells[name], table.value_labels.get(name))]
         for name in sorted(table.columns, key=lambda name: name != ROW_NAMES)
     ]
-    rows = list(map(list, zip(*columns, strict=True)))
+    rows = Rows(as_batches(zip(*columns, strict=True)))
     return _row_records(rows, table.source, reading, is_typed=True)

@@ -20,7 +20,8 @@ def pair_columns(header: Sequence[str], source: str) -> dict[int, tuple[str, str
     """The columns that name two nodes, if they cover all pairs of three nodes or more."""
     if len(header) < 3 or sum(map(is_number, header[:50])) > len(header[:50]) / 2:
         return {}
-    for joint in _JOINTS:
+    all_names = "\n".join(header)
+    for joint in filter(all_names.__contains__, _JOINTS):
         halves = {k: both for k, name in enumerate(header) if (both := _halves(name, joint))}
         counts = Counter(node for both in halves.values() for node in both)
         often = max(counts.values(), default=0) / 2
@@ -56,7 +57,7 @@ def _halves(name: str, joint: str) -> tuple[str, str] | None:
 
 def pair_records(grid: Grid, pairs: dict[int, tuple[str, str]], reading: Reading) -> list[Record]:
     """One record for each row. The columns that name no pair become its facts."""
-    if len(grid.cells) < 2:
+    if len(grid) < 2:
         raise ValueError(f"{grid.source} has a header but no rows.")
     nodes = tuple(sorted({node for both in pairs.values() for node in both}, key=natural_order))
     position = {node: index for index, node in enumerate(nodes)}
@@ -66,16 +67,17 @@ def pair_records(grid: Grid, pairs: dict[int, tuple[str, str]], reading: Reading
     matrices[:, second, first] = values
     matrices[:, first, second] = values  # Overwrites the mirror image if both ways are there.
 
-    others = {name: k for k, name in enumerate(grid.cells[0]) if name and k not in pairs}
-    ids = [k for name, k in others.items() if fold(name) == fold(reading.id_column or "")]
-    ids += [k for name, k in others.items() if SUBJECT_COLUMN.fullmatch(bare_name(name))]
+    others = {name: k for k, name in enumerate(grid[0]) if name and k not in pairs}
+    facts = [dict(zip(others, row, strict=True)) for row in grid[1:, list(others.values())]]
+    ids = [name for name in others if fold(name) == fold(reading.id_column or "")]
+    ids += [name for name in others if SUBJECT_COLUMN.fullmatch(bare_name(name))]
     return [
         Record(
             f"row {number} of {grid.source}",
             matrix,
             nodes,
-            tidy_label(row[ids[0]]) if ids else None,
-            {name: row[k] for name, k in others.items()},
+            tidy_label(own[ids[0]]) if ids else None,
+            own,
         )
-        for matrix, row, number in zip(matrices, grid.cells[1:], grid.rows[1:], strict=True)
+        for matrix, own, number in zip(matrices, facts, grid.rows[1:], strict=True)
     ]

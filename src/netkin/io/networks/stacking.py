@@ -28,7 +28,7 @@ def dense_stack(records: Sequence[Record], reading: Reading) -> tuple[Floats, Na
     p, nodes = records[0].values.shape[0], records[0].nodes
     check_limit("The networks have {} nodes", p, MAX_NODES, "Use fewer nodes.")
     check_result_size(len(records) * p**2, "Read fewer networks at a time.")
-    weights, directions = np.empty((len(records), p, p)), []
+    weights, directions = np.zeros((len(records), p, p)), []
     for matrix, record in zip(weights, records, strict=True):
         directions.append(_fill(matrix, record, reading))
         np.fill_diagonal(matrix, _self_loops(record))
@@ -40,28 +40,34 @@ def dense_stack(records: Sequence[Record], reading: Reading) -> tuple[Floats, Na
 
 
 def _fill(matrix: Floats, record: Record, reading: Reading) -> bool:
-    """Write a record's weights off the diagonal, and tell whether they are directed."""
+    """Write a record's weights off the diagonal into zeros, and tell whether they are directed."""
     if isinstance(record.values, np.ndarray) and len(matrix) > 1:
         matrix[:] = record.values
         np.fill_diagonal(matrix, 0.0)
         if np.isfinite(matrix).all() and np.array_equal(matrix, matrix.T):  # Nothing to decide.
             return bool(_stated_direction(record, reading))
+        matrix[:] = 0.0
     graph = _pack(record, reading)
-    matrix[:] = graph
+    entries = graph.entries()
+    matrix.put(entries.places, entries.values)
     return graph.directed
 
 
 def _self_loops(record: Record) -> Floats | float:
     """A diagonal of ones, or without a finite entry, is only a way of saving and becomes zero."""
     loops = np.asarray(record.values.diagonal(), np.float64)
-    if (np.abs(loops - 1.0) <= 1e-6).all() or not np.isfinite(loops).any():
+    if not loops.any() or (np.abs(loops - 1.0) <= 1e-6).all() or not np.isfinite(loops).any():
         return 0.0
     if not np.isfinite(loops).all():
         raise ValueError(
-            f"The diagonal of {record.source} is partly missing or infinite. "
-            "Write 0 for an absent self-loop."
+            f"The diagonal of {record.source} is partly missing or infinite, as at node "
+            f"{_node_name(record, np.isfinite(loops).argmin())}. Write 0 for an absent self-loop."
         )
     return loops
+
+
+def _node_name(record: Record, node: np.intp) -> str:
+    return repr(record.nodes[node]) if record.nodes else str(node + 1)
 
 
 def _named_alike(records: Sequence[Record]) -> Sequence[Record]:
@@ -89,7 +95,7 @@ def _on_common_nodes(records: Sequence[Record], reading: Reading) -> Sequence[Re
         records = [next(made) if listed else x for x, listed in zip(records, is_list, strict=True)]
     lead, n = records[0], records[0].values.shape[0]
     for record in records:
-        if record.nodes and lead.nodes:
+        if record.nodes and lead.nodes and record.nodes != lead.nodes:
             order_of(record.nodes, lead.nodes, record.source, lead.source)
         if record.values.shape[0] != n:
             raise ValueError(
@@ -138,7 +144,7 @@ def _pack(record: Record, reading: Reading) -> Graph:
                     values[triangle] = 0.0
         if not np.isfinite(values).all():
             ends = np.argwhere(~np.isfinite(values))[0]
-            a, b = (repr(record.nodes[end]) if record.nodes else str(end + 1) for end in ends)
+            a, b = (_node_name(record, end) for end in ends)
             raise ValueError(
                 f"The weight between the nodes {a} and {b} is missing or infinite in "
                 f"{record.source}. Write 0 for an absent edge, or leave the subject out."

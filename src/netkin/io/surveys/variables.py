@@ -12,6 +12,8 @@ from netkin.io.text.cells import Table, as_labels
 from netkin.io.text.numbers import parse_numbers
 from netkin.kernels._types import Floats, Integers
 
+_WAY_OUT = "Correct the cells, give --answers WORD=NUMBER or WORD=NA, or use --exclude."
+
 
 class Part(NamedTuple):
     """A file's or a sheet's share of a survey: its table, and the cells that were read."""
@@ -31,7 +33,7 @@ def as_numbers(
 ) -> dict[str, Floats]:
     """The columns' numbers through all parts. Each file may have its own decimal mark."""
     parsed = [
-        parse_numbers(cells[list(names)], decimal, table.source, answers.single)
+        parse_numbers(cells[list(names)], decimal, table.source, answers.single, _WAY_OUT)
         for table, cells in parts
     ]
     return {

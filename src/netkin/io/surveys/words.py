@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from netkin._core.errors import listing
-from netkin.io.text.cells import as_labels, is_text
+from netkin.io.text.cells import as_labels, is_text, strings_of
 from netkin.io.text.names import fold
-from netkin.io.text.numbers import MISSING_WORDS, Words, as_value
+from netkin.io.text.numbers import MISSING_WORDS, Words, as_value, plain_numbers
+from netkin.io.text.strings import take
 from netkin.kernels._types import Floats
 
 _CELLS_TO_JUDGE = 500
@@ -70,7 +71,11 @@ def count_words(parts: Sequence[Any], single: Words) -> Counter[str] | None:
 def _holds_numbers(cells: Any, single: Words) -> bool:
     if not is_text(cells):
         return True
-    sample = Counter(cells.array[:: len(cells) // _CELLS_TO_JUDGE + 1].to_numpy())
+    strings = strings_of(cells)
+    strings = take(strings, np.arange(0, len(cells), len(cells) // _CELLS_TO_JUDGE + 1))
+    if (numbers := plain_numbers(strings, ".")) is not None:
+        return not np.isnan(numbers).all()
+    sample = Counter(strings.to_pylist())
     filled = {word: n for cell, n in sample.items() if (word := fold(cell)) not in MISSING_WORDS}
     return bool(filled) and _mostly_numbers(filled, single, 0.5)
 

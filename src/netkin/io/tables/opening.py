@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from netkin._core.errors import listing, warn
 from netkin.io.tables.headers import SAMPLE_ROWS, Header, find_header
 from netkin.io.tables.typed import TYPED_READERS
@@ -15,6 +17,8 @@ from netkin.io.text.cells import Table, text_frame
 from netkin.io.text.delimited import cut_quickly, lines_of, row_reader, separators, split_rows
 from netkin.io.text.files import read_utf8, stem, suffix
 from netkin.io.text.names import find, matches
+from netkin.io.text.rows import Batch, Rows, as_batches, split_batches
+from netkin.io.text.strings import arrow
 from netkin.io.text.workbooks import WORKBOOKS, read_sheets
 
 LARGE_BYTES = 2**21  # A smaller file is not worth a compilation.
@@ -55,7 +59,7 @@ def _sheet_tables(path: Path, known: Sequence[str], typed: Sequence[str]) -> lis
     for name, rows in read_sheets(path, choose).items():
         source = f"sheet {name!r} of {path}"
         if header := find_header(rows[:SAMPLE_ROWS], known):
-            load = functools.partial(_row_by_row, rows, header, source)
+            load = functools.partial(_sheet_columns, rows, header, source)
             tables.append(Table(name, source, header.names, load))
         else:
             others.append(name)
@@ -64,6 +68,10 @@ def _sheet_tables(path: Path, known: Sequence[str], typed: Sequence[str]) -> lis
     if others:
         warn(f"Sheets of {path} left out, as they hold no table with a header: {listing(others)}.")
     return tables
+
+
+def _sheet_columns(rows: list[list[str]], header: Header, source: str, positions: list[int]) -> Any:
+    return _columns(as_batches(rows), header, source, positions)
 
 
 def _text_table(path: Path, known: Sequence[str], encoding: str | None) -> Table:
@@ -80,8 +88,7 @@ def _text_table(path: Path, known: Sequence[str], encoding: str | None) -> Table
             if columns:
                 first = header.height + 1
                 return text_frame(columns, range(first, first + len(columns[0])))
-        rows = split_rows(lines_of(content), separator, source)
-        return _row_by_row(rows, header, source, positions)
+        return _columns(split_batches(content, separator, source), header, source, positions)
 
     return Table(stem(path), source, header.names, load)
 
@@ -111,20 +118,20 @@ def _layout(
     return likeliest
 
 
-def _row_by_row(
-    rows: Iterable[Sequence[str]], header: Header, source: str, positions: list[int]
-) -> Any:
-    width = len(header.names)
-    cells: list[str] = []  # Row after row.
-    numbers = []
-    for number, row in itertools.islice(enumerate(rows, 1), header.height, None):
-        if len(row) > width and any(map(str.strip, row[width:])):
+def _columns(batches: Iterable[Batch], header: Header, source: str, positions: list[int]) -> Any:
+    """Some columns below the header. Only those are kept of each batch."""
+    width, done, numbers, pieces = len(header.names), 0, [], []
+    for batch in batches:
+        rows = Rows([batch])
+        own = np.arange(len(batch)) + done + 1
+        is_data = own > header.height
+        if (too_long := own[is_data & rows.filled_beyond(width)]).size:
             raise ValueError(
-                f"Row {number} of {source} has more cells than the header's {width}. "
+                f"Row {too_long[0]} of {source} has more cells than the header's {width}. "
                 "Is there a separator inside a value?"
             )
-        if any(row):
-            numbers.append(number)
-            full = row if len(row) >= width else [*row, *[""] * (width - len(row))]
-            cells += [full[position] for position in positions]
-    return text_frame((cells[k :: len(positions)] for k in range(len(positions))), numbers)
+        kept = np.flatnonzero(is_data & rows.filled_beyond(0))
+        numbers.append(own[kept])
+        pieces.append([rows.column(kept, position) for position in positions])
+        done += len(batch)
+    return text_frame(map(arrow().chunked_array, zip(*pieces, strict=True)), np.concat(numbers))

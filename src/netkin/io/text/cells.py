@@ -8,6 +8,7 @@ import numpy as np
 
 from netkin._core.errors import import_extra
 from netkin.io.text.names import find, tidy_label
+from netkin.io.text.strings import arrow, compute
 
 ROW_NAMES = "(row names)"
 UNNAMED = "(column {})"
@@ -51,21 +52,27 @@ class Table:
         """These columns, without the rows that are empty in all of them or repeat the header."""
         found = [self.find(name) for name in names]
         frame = self.load([self.header.index(name) for name in found]).set_axis(names, axis=1)
-        skipped = np.zeros(len(frame), bool)
-        for marks in ([""] * len(found), [name * (name != ROW_NAMES) for name in found]):
-            skipped[_rows_that_read(frame, marks)] = True
-        return frame[~skipped] if skipped.any() else frame
+        skipped = _blanks_and_headers(frame, [name * (name != ROW_NAMES) for name in found])
+        return frame.drop(frame.index[skipped]) if len(skipped) else frame
 
 
-def _rows_that_read(frame: Any, marks: list[str]) -> Any:
+def _blanks_and_headers(frame: Any, header: list[str]) -> Any:
     """Their positions. Each column is looked at only in the rows that are still in question."""
     rows = np.arange(len(frame))
-    for (_, cells), mark in zip(frame.items(), marks, strict=True):
+    is_blank = is_header = np.ones(len(frame), bool)
+    for (_, cells), name in zip(frame.items(), header, strict=True):
         if not len(rows):
             break
         cells = cells if len(rows) == len(frame) else cells.iloc[rows]
-        same = cells.str.strip() == mark if is_text(cells) else cells.isna() & (not mark)
-        rows = rows[same.to_numpy(bool)]
+        if is_text(cells):
+            text = compute().utf8_trim_whitespace(strings_of(cells))
+            is_empty, is_name = (compute().equal(text, each).to_numpy() for each in ("", name))
+        else:
+            is_empty = cells.isna().to_numpy()
+            is_name = is_empty & (not name)
+        is_blank, is_header = is_blank & is_empty, is_header & is_name
+        left = np.flatnonzero(is_blank | is_header)
+        rows, is_blank, is_header = rows[left], is_blank[left], is_header[left]
     return rows
 
 
@@ -76,10 +83,14 @@ def is_text(cells: Any) -> bool:
 
 def text_cells(strings: Any) -> Any:
     """Strings as a column for a pandas frame. A missing one is empty."""
-    arrow = import_extra("pyarrow", "Reading files")
-    if not isinstance(strings, arrow.ChunkedArray):
-        strings = arrow.array(strings, arrow.string())
+    if not isinstance(strings, arrow().ChunkedArray):
+        strings = arrow().array(strings, arrow().string())
     return import_extra("pandas", "Reading files").arrays.ArrowExtensionArray(strings)
+
+
+def strings_of(cells: Any) -> Any:
+    """A column of text as Arrow's chunked array, whose methods start far sooner than pandas'."""
+    return cells.array.__arrow_array__()
 
 
 def text_frame(columns: Iterable[Any], rows: Any) -> Any:

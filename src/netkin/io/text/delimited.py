@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from netkin._core.errors import import_extra
+from netkin.io.text.strings import arrow
 from netkin.kernels._delimited import cut_columns
 
 _SAMPLE_ROWS = 200
@@ -25,15 +25,11 @@ def separators(content: bytes) -> list[str]:
     A comma is none if it only ever marks decimals.
     """
     head = "".join(itertools.islice(lines_of(content), 2 * _SAMPLE_ROWS))[:_SAMPLE_CHARACTERS]
-    unquoted = re.sub(r'"[^"]*"', "x", head)
-    lines = [line for line in unquoted.split("\n") if line.strip()]
+    unquoted = re.sub(r'"[^"]*"', "x", head) if '"' in head else head
+    lines = list(filter(str.strip, unquoted.split("\n")))
     # The last rows are the least likely to be titles.
     sample = lines[:_SAMPLE_ROWS][min(len(lines), _SAMPLE_ROWS) // 2 :]
-    words = [line[:10_000].split()[:500] for line in sample]
-    commas = [word for row in words for word in row if "," in word]
-    only_decimals = all(len(row) > 1 for row in words) and all(
-        map(_COMMA_DECIMAL.fullmatch, commas)
-    )
+    only_decimals = all(map(_has_only_decimal_commas, sample))
 
     def rank(separator: str) -> int:
         counts = Counter(line.count(separator) for line in sample if separator in line.strip())
@@ -41,7 +37,13 @@ def separators(content: bytes) -> list[str]:
             return 3
         return 0 if max(counts.values()) >= 0.9 * len(sample) else 1
 
-    return sorted("\t;|, ", key=lambda separator: 2 if separator == " " else rank(separator))
+    ranks = {each: rank(each) if each in unquoted else 3 for each in "\t;|,"} | {" ": 2}
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _has_only_decimal_commas(line: str) -> bool:
+    words = line[:10_000].split()[:500]
+    return len(words) > 1 and all(_COMMA_DECIMAL.fullmatch(word) for word in words if "," in word)
 
 
 def lines_of(content: bytes) -> Iterator[str]:
@@ -93,7 +95,6 @@ def cut_quickly(
 
     Asked for some columns, pandas lets rows with too many cells pass, and Arrow stray quotes.
     """
-    arrow = import_extra("pyarrow", "Reading files")
     breaks = itertools.islice(re.finditer(rb"\r\n?|\n", content), skipped_lines - 1, None)
     start = next((each.end() for each in breaks), len(content))
     text, wanted = np.frombuffer(content, np.uint8), np.array(positions, np.int64)
@@ -110,7 +111,8 @@ def cut_quickly(
         if rows <= 0:
             return None
         for column, own_cells, own in zip(chunks, cells, offsets[:, : rows + 1], strict=True):
-            strings = arrow.StringArray.from_buffers(rows, *map(arrow.py_buffer, (own, own_cells)))
-            column.append(arrow.concat_arrays([strings]))  # A copy, as the buffers are used again.
+            buffers = map(arrow().py_buffer, (own, own_cells))
+            strings = arrow().StringArray.from_buffers(rows, *buffers)
+            column.append(arrow().concat_arrays([strings]))  # A copy: the buffers are used again.
         start += used
-    return [arrow.chunked_array(column, arrow.string()) for column in chunks]
+    return [arrow().chunked_array(column, arrow().string()) for column in chunks]

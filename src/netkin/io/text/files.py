@@ -6,6 +6,7 @@ import contextlib
 import gzip
 import lzma
 import math
+import os
 import re
 import warnings
 import zipfile
@@ -15,6 +16,7 @@ from typing import Any
 
 from netkin._core.errors import import_extra, warn
 from netkin._core.limits import check_limit
+from netkin.io.text.strings import arrow, one_string
 
 MAX_FILE_BYTES = 2**30
 MAX_CELLS = 50_000_000  # Where every cell becomes a Python object.
@@ -30,7 +32,7 @@ _UNREAD = ".ods .gml .gexf .pkl .pickle .nii .zip .rdata .rda .sas7bdat .feather
 
 def suffix(path: Path) -> str:
     """What tells the format, also before a .gz."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
 
 
 def stem(path: Path) -> str:
@@ -64,7 +66,8 @@ def reading_as(path: Path, kind: str) -> Iterator[None]:
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
     """A file's content, unpacked if it is compressed."""
     limit = limit or MAX_FILE_BYTES
-    check_limit(f"{path} has {{}} bytes", path.stat().st_size, limit, SMALLER)
+    size = path.stat().st_size
+    check_limit(f"{path} has {{}} bytes", size, limit, SMALLER)
     with path.open("rb") as file:
         start = file.peek(8)
         for kind, (signature, unpack) in _PACKINGS.items():
@@ -73,7 +76,7 @@ def read_bytes(path: Path, limit: int | None = None) -> bytes:
                     content: bytes = unpacked.read(limit + 1)
                 break
         else:
-            content = file.read(limit + 1)
+            content = file.read(size if path.is_file() else limit + 1)
     if len(content) > limit:
         raise ValueError(f"{path} unpacks to more than the limit of {limit:,} bytes. {SMALLER}")
     return content
@@ -110,10 +113,8 @@ def read_utf8(path: Path, encoding: str | None = None) -> bytes:
 
 
 def _is_utf8(content: bytes) -> bool:
-    arrow = import_extra("pyarrow", "Reading files")
-    offsets = arrow.array([0, len(content)], arrow.int32()).buffers()[1]
     try:
-        arrow.StringArray.from_buffers(1, offsets, arrow.py_buffer(content)).validate(full=True)
-    except arrow.ArrowInvalid:
+        one_string(content).validate(full=True)
+    except arrow().ArrowInvalid:
         return False
     return True

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 
 from netkin._core.errors import listing
 
+_WHOLE = re.compile(r"(-?\d+)[.,]0+")
+
 
 def fold(text: str) -> str:
     """A name without the differences in case and spacing that typing brings."""
@@ -21,7 +23,8 @@ def bare_name(name: str) -> str:
 
 def tidy_label(cell: str) -> str:
     """Without stray spaces, and without the decimals that software adds to whole numbers."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", unicodedata.normalize("NFC", " ".join(cell.split())))
+    label = unicodedata.normalize("NFC", " ".join(cell.split()))
+    return whole[1] if (whole := _WHOLE.fullmatch(label)) else label
 
 
 def suggestion(typed: str, names: Iterable[str]) -> str:

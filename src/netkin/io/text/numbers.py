@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from netkin._core.arrays import for_kernel
-from netkin._core.errors import import_extra, listing
-from netkin.io.text.cells import is_text
+from netkin._core.errors import listing
+from netkin.io.text.cells import is_text, strings_of
 from netkin.io.text.names import fold
+from netkin.io.text.strings import arrow, compute
 from netkin.kernels._decimals import parse_decimals
 from netkin.kernels._types import Floats
 
@@ -20,6 +21,8 @@ _POINT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _COMMA = re.compile(r"[+-]?\d*,\d+(e[+-]?\d+)?", re.ASCII)
 _INFINITE = re.compile(r"[+-]?inf(inity)?")
 _MAYBE_THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ".,"}
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,.'])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_GROUPED_WAY_OUT = "Save the file with one decimal mark and no thousands separators."
 _TRUTH = {"true": "1", "false": "0"}
 _CELLS_TO_JUDGE = 500
 _USUAL_GAPS = ("", " ", ".", "NA")
@@ -29,67 +32,90 @@ Words = Mapping[str, float]  # From a folded answer to its number.
 
 
 def parse_numbers(
-    table: Any, decimal: str | None, source: str, words: Words | None = None
+    table: Any,
+    decimal: str | None,
+    source: str,
+    words: Words | None = None,
+    way_out: str = "Correct the cells.",
 ) -> list[Floats]:
     """Each column's numbers, with NaN for missing cells.
 
-    `decimal` is "." or ","; None takes it from the cells, if they leave no doubt.
+    `decimal` is "." or ","; None takes it from the cells, if they leave no doubt. `way_out` ends
+    the message about text among the numbers.
     """
-    parsed = {name: _plain_numbers(cells, decimal or ".") for name, cells in table.items()}
+    given = dict(table.items())
+    parsed = {name: _plain_column(cells, decimal or ".") for name, cells in given.items()}
     if decimal is None:
-        # A column that is not plain may have its only comma anywhere.
-        texts = [
-            cells[cells.str.contains(",", regex=False)] if parsed[name] is None else cells
-            for name, cells in table.items()
-            if is_text(cells)
-        ]
-        heads = [cells.iloc[:_CELLS_TO_JUDGE].unique().tolist() for cells in texts]
-        for head in heads:
-            _refuse_grouped_digits(head)
-        decimal = decimal_mark([tidy(cell) for head in heads for cell in head])
+        texts = {name: strings_of(cells) for name, cells in given.items() if is_text(cells)}
+        decimal = _shown_mark(texts, [name for name in texts if parsed[name] is None], source)
         if decimal == ",":
-            parsed = {name: _plain_numbers(cells, decimal) for name, cells in table.items()}
-    columns, text_columns, example = [], [], ""
+            parsed = {name: _plain_column(cells, decimal) for name, cells in given.items()}
+    columns, strays = [], {}
     for name, values in parsed.items():
         if values is None:
             # Survey columns hold few distinct cells, so each is parsed once.
-            codes, distinct = table[name].factorize()
+            codes, distinct = given[name].factorize()
             cells = [str(cell) for cell in distinct.tolist()]
             known = words or {}
             numbers = [known.get(fold(cell), parse_number(tidy(cell), decimal)) for cell in cells]
             if None in numbers:
                 bad = numbers.index(None)
-                row = table.index[np.argmax(codes == bad)]
-                text_columns.append(name)
-                example = example or f"row {row} has {cells[bad][:40]!r} under {name!r}"
+                strays[name] = table.index[np.argmax(codes == bad)], cells[bad]
             values = np.array([*numbers, np.nan], float)[codes]
         columns.append(values)
-    if text_columns:
+    if strays:
+        name, (row, cell) = next(iter(strays.items()))
+        way_out = _GROUPED_WAY_OUT if _GROUPED.fullmatch(fold(cell)) else way_out
         raise ValueError(
-            f"{source} has text among the numbers of {listing(text_columns)}: {example}. Correct "
-            "the cells, give --answers WORD=NUMBER or WORD=NA, or use --exclude."
+            f"{source} has text among the numbers of {listing(strays)}: row {row} has "
+            f"{cell[:40]!r} under {name!r}. {way_out}"
         )
     return columns
 
 
-def _refuse_grouped_digits(cells: list[str]) -> None:
+def _shown_mark(columns: Mapping[str, Any], unread: list[str], source: str) -> str:
+    """The decimal mark of some columns' strings. Those that a point leaves `unread` decide."""
+    heads = {}
+    for name, strings in columns.items():
+        heads[name] = _head(strings)
+        _refuse_grouped_digits(heads[name], source)
+    if not unread:
+        return "."
+    for name in unread:  # Its only comma may be anywhere.
+        heads[name] = _head(columns[name].filter(compute().match_substring(columns[name], ",")))
+    return decimal_mark([tidy(cell) for head in heads.values() for cell in head], source)
+
+
+def _head(strings: Any) -> list[str]:
+    return list(strings[:_CELLS_TO_JUDGE].unique().to_pylist())
+
+
+def _refuse_grouped_digits(cells: list[str], source: str) -> None:
     """In a column with 950 and 1.200, unlike one with 3 and 2.333, the point is in doubt."""
-    dotted = [cell for cell in cells if "." in cell and _POINT.fullmatch(cell)]
+    dotted = []
+    for cell in cells:
+        if _MAYBE_THOUSANDS["."].fullmatch(cell):
+            dotted.append(cell)
+        elif "." in cell and _POINT.fullmatch(cell):
+            return
     largest = max((float(cell) for cell in cells if cell.isdecimal()), default=0.0)
-    if dotted and min(99.0, 3.0 * max(map(float, dotted))) < largest < 1000.0:
-        refuse_thousands(dotted, ".")
+    if dotted and min(99.0, 3.0 * max(abs(float(cell)) for cell in dotted)) < largest < 1000.0:
+        refuse_thousands(dotted, ".", source)
 
 
-def _plain_numbers(cells: Any, decimal: str) -> Floats | None:
-    """The whole column at once; None unless it holds only finite numbers and the usual gaps."""
-    if not is_text(cells):
-        return _if_finite(cells.to_numpy())
-    arrow = import_extra("pyarrow", "Reading files")
-    numbers, filled = np.empty(len(cells)), 0
-    for chunk in filter(len, arrow.chunked_array(arrow.array(cells)).chunks):
+def _plain_column(cells: Any, decimal: str) -> Floats | None:
+    if is_text(cells):
+        return plain_numbers(strings_of(cells), decimal)
+    return _if_finite(cells.to_numpy())
+
+
+def plain_numbers(strings: Any, decimal: str) -> Floats | None:
+    """A chunked array at once; None unless it holds only finite numbers and the usual gaps."""
+    numbers, filled = np.empty(len(strings)), 0
+    for chunk in filter(len, strings.chunks):
         share = numbers[filled : filled + len(chunk)]
         filled += len(chunk)
-        if len(cells) >= _MANY_CELLS and _parse_quickly(chunk, decimal, share):
+        if len(strings) >= _MANY_CELLS and _parse_quickly(chunk, decimal, share):
             continue
         if (values := _cast(chunk, decimal)) is None:
             return None
@@ -110,17 +136,16 @@ def _if_finite(values: Floats) -> Floats | None:
 
 
 def _cast(strings: Any, decimal: str) -> Floats | None:
-    """As `_plain_numbers`, for Arrow strings."""
-    arrow = import_extra("pyarrow", "Reading files")
-    compute = import_extra("pyarrow.compute", "Reading files")
-    strings = compute.if_else(compute.is_in(strings, arrow.array(_USUAL_GAPS)), "nan", strings)
+    """As `plain_numbers`, for one chunk."""
+    is_gap = compute().is_in(strings, arrow().array(_USUAL_GAPS, arrow().string()))
+    strings = compute().if_else(is_gap, arrow().scalar(None, arrow().string()), strings)
     if decimal == ",":
-        if compute.any(compute.match_substring(strings, ".")).as_py():
+        if compute().any(compute().match_substring(strings, ".")).as_py():
             return None
-        strings = compute.replace_substring(strings, ",", ".")
+        strings = compute().replace_substring(strings, ",", ".")
     try:
-        return _if_finite(np.asarray(strings.cast(arrow.float64())))
-    except arrow.ArrowInvalid:
+        return _if_finite(np.asarray(strings.cast(arrow().float64())))
+    except arrow().ArrowInvalid:
         return None
 
 
@@ -130,20 +155,20 @@ def tidy(cell: str) -> str:
     return _TRUTH.get(cell, cell)
 
 
-def decimal_mark(cells: list[str]) -> str:
+def decimal_mark(cells: list[str], source: str) -> str:
     """The mark that most of the numbers use, if they leave no doubt."""
     commas = [cell for cell in cells if "," in cell and _COMMA.fullmatch(cell)]
-    refuse_thousands(commas, ",")
+    refuse_thousands(commas, ",", source)
     points = sum("." in cell and bool(_POINT.fullmatch(cell)) for cell in cells) if commas else 0
     return "," if len(commas) > points else "."
 
 
-def refuse_thousands(marked: Collection[str], mark: str) -> None:
+def refuse_thousands(marked: Collection[str], mark: str, source: str) -> None:
     """Stop if the mark could separate thousands in every number that has it."""
     if marked and all(map(_MAYBE_THOUSANDS[mark].fullmatch, marked)):
         raise ValueError(
-            f"The {mark!r} in {min(marked)!r} could mark decimals or thousands. Give "
-            f"--decimal {mark} or save the file without thousands separators."
+            f"In {source}, the {mark!r} in {min(marked)!r} could mark decimals or thousands. Give "
+            f"--decimal {mark!r} or save the file without thousands separators."
         )
 
 
