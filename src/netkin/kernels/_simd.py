@@ -220,7 +220,12 @@ type_callable(where)(lambda context: lambda mask, a, b: _first_vector(a, b))
 def _lower_where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     pairs = zip(values[1:], signature.args[1:], strict=True)
     choices = [_splat(context, builder, *pair, signature.return_type) for pair in pairs]
-    return builder.select(values[0], *choices)
+    chosen = builder.select(values[0], *choices)
+    if VECTOR_BYTES == 64 or not isinstance(signature.return_type.dtype, types.Float):
+        return chosen
+    # Without the fence, storing a choice over one of its options becomes a masked store.
+    # AVX2's takes a dozen cycles on AMD processors.
+    return _intrinsic("arithmetic.fence")(builder, chosen)
 
 
 def splat(like: Vectors, value: float) -> Vector:
