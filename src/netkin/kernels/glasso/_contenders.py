@@ -15,6 +15,7 @@ from netkin.kernels._types import Integers, Vector, Vectors
 from netkin.kernels.glasso._batch import Batch
 from netkin.kernels.glasso._bounds import LARGEST_PENALTY, N_NUMBERS, PENALTY
 from netkin.kernels.glasso._screen import BEST_OF_MATRIX, BEST_POSITION, Standings
+from netkin.kernels.glasso._shelves import guess_from_shelf
 from netkin.kernels.glasso._solver import Solver
 
 
@@ -70,16 +71,13 @@ def fill_queue(queue: Queue, standings: Standings, length: int, batch: Batch) ->
 def _enqueue(
     queue: Queue, place: int, standings: Standings, lane: int, position: int, batch: Batch
 ) -> None:
-    """Queue a position, to start from its lane's favourite solution scaled to its penalty."""
+    """Queue a position, with its matrix, its penalty and a guess."""
     queue.origin[place, 0], queue.origin[place, 1] = lane, position
     member, grid = standings.owner[lane], batch.grid[batch.offset[lane] :]
     load_member(queue, place, batch, member)
     penalty = grid[position] * batch.numbers[member, LARGEST_PENALTY]
     queue.numbers[PENALTY, place] = penalty
-    growth = grid[position] / grid[int(standings.best[BEST_POSITION, lane])]
-    for entry in range(len(queue.targets)):
-        guess = standings.best_targets[entry, lane] * growth
-        queue.solver.dual[entry, place] = min(max(guess, -penalty), penalty)
+    guess_from_shelf(standings.shelves, lane, position, grid, penalty, queue.solver.dual, place)
 
 
 @step

@@ -9,11 +9,10 @@ from netkin.kernels._jit import step
 from netkin.kernels._simd import splat, store
 from netkin.kernels._types import Flags
 from netkin.kernels.glasso._batch import Batch
-from netkin.kernels.glasso._bounds import bound_ebic
+from netkin.kernels.glasso._bounds import FINEST_RESOLUTION, bound_ebic
 from netkin.kernels.glasso._contenders import Queue, fill_queue, lanes_in_use
 from netkin.kernels.glasso._screen import BEST_IN_LANE, BEST_POSITION, Standings, share_best
-
-_RESOLUTION = 5e-4  # Finer, and ill-conditioned matrices would run into the cap on steps.
+from netkin.kernels.glasso._shelves import shelve
 
 
 @step
@@ -29,7 +28,7 @@ def rematch(
             return
         lanes = lanes_in_use(queue, queued)
         floor, ceiling, _ = bound_ebic(
-            queue.solver, queue.numbers, lanes, _RESOLUTION, threshold, queue.targets, stop
+            queue.solver, queue.numbers, lanes, FINEST_RESOLUTION, threshold, queue.targets, stop
         )
         store(results, 0, floor)
         store(results, 1, ceiling)
@@ -39,6 +38,5 @@ def rematch(
                 standings.floor[position, lane] = results[0, place]
             if results[1, place] < best[BEST_IN_LANE, lane]:
                 best[BEST_IN_LANE, lane], best[BEST_POSITION, lane] = results[1, place], position
-                for entry in range(len(queue.targets)):
-                    standings.best_targets[entry, lane] = queue.targets[entry, place]
+            shelve(standings.shelves, lane, position, results[1, place], queue.targets, place)
         share_best(standings)

@@ -27,6 +27,7 @@ from netkin.kernels.glasso._bounds import (
     PENALTY,
     bound_ebic,
 )
+from netkin.kernels.glasso._shelves import Shelves, clear_shelves, new_shelves, shelve
 from netkin.kernels.glasso._solver import Solver, clip, guess_cold, new_solver
 
 _RESOLUTION = 0.01  # Rough, since the contenders are solved again.
@@ -44,7 +45,8 @@ class Standings(NamedTuple):
     owner: Integers  # the matrix in each lane
     floor: Vectors  # by position: the EBIC is at least this
     best: Vectors  # by the names below
-    best_targets: Vectors  # the solution of the favourite, at `best[BEST_POSITION]`
+    ceiling: Vectors  # one vector: the last solved position's EBIC is at most this
+    shelves: Shelves
 
 
 class Screen(NamedTuple):
@@ -71,7 +73,8 @@ def new_standings(p: int, n_penalties: int) -> Standings:
         np.empty(LANES32, np.int64),
         new_vectors(n_penalties, np.float32),
         new_vectors(3, np.float32),
-        new_vectors(row_start(p), np.float32),
+        new_vectors(1, np.float32),
+        new_shelves(p),
     )
 
 
@@ -103,8 +106,7 @@ def screen_paths(
     store(best, BEST_IN_LANE, splat(best, np.inf))
     store(best, BEST_OF_MATRIX, splat(best, np.inf))
     store(best, BEST_POSITION, splat(best, length - 1))
-    for entry in range(row_start(screen.solver.p)):
-        store(standings.best_targets, entry, splat(best, 0.0))
+    clear_shelves(standings.shelves)
 
     top = length - 1
     for slot in range(min(length, 2)):
@@ -207,20 +209,20 @@ def _solve(
     # A lane that float32 cannot solve keeps its floor, which leaves it to the exact solver.
     floor = where(ceiling < np.inf, floor, load(standings.floor, position))
     store(standings.floor, position, floor)
-    _record_best(standings, position, ceiling, targets)
+    _record_best(standings, position, ceiling)
+    store(standings.ceiling, 0, where(_could_win(standings, position), ceiling, np.inf))
+    for lane in range(LANES32):
+        shelve(standings.shelves, lane, position, standings.ceiling[0, lane], targets, lane)
 
 
 @step
-def _record_best(standings: Standings, position: int, ceiling: Vector, targets: Vectors) -> None:
+def _record_best(standings: Standings, position: int, ceiling: Vector) -> None:
     best = standings.best
     better = ceiling < load(best, BEST_IN_LANE)
     if not any_lane(better):
         return
     store(best, BEST_IN_LANE, minimum(ceiling, load(best, BEST_IN_LANE)))
     store(best, BEST_POSITION, where(better, position, load(best, BEST_POSITION)))
-    for entry in range(len(standings.best_targets)):
-        kept = load(standings.best_targets, entry)
-        store(standings.best_targets, entry, where(better, load(targets, entry), kept))
     share_best(standings)
 
 
