@@ -6,7 +6,9 @@ neighbours. The closed sum adds `first[ij] * across[jh] * second[ih]`, and the o
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
+from netkin.kernels._bits import count_ones
 from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._simd import (
@@ -19,15 +21,19 @@ from netkin.kernels._simd import (
     store,
     where,
 )
-from netkin.kernels._types import Flags, Floats, Integers, Vectors
+from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels._unaligned import load_part
 from netkin.kernels.graph._packed import Nodes, arcs_of, most_arcs
 from netkin.kernels.graph._traversal import Links
 
+type Words = NDArray[np.uint64]
+
 CLOSED, OPEN = range(2)
 MEAN, MEAN_OF_DEFINED, POOLED, NODAL, NODAL_OF_DEFINED = range(5)  # The nodal rules come last.
 
+_U = np.uint64
 _BITS = 8 * VECTOR_BYTES
+_NARROW, _MIDDLING, _WIDE = 2, 4, 16  # Words of a row of bits that are compared at a time.
 # Full rows beat lists while they are at most this many vectors for each neighbour of a node.
 _BIT_VECTORS_PER_NEIGHBOUR = 0.5
 _VALUE_VECTORS_PER_NEIGHBOUR = 1.0
@@ -59,16 +65,22 @@ def count_triangles(
     """
     n = starts.shape[1] - 1
     fewest_arcs = 0.0 if len(weights) else n * -(-n // _BITS) / _BIT_VECTORS_PER_NEIGHBOUR
-    bits = new_vectors(n * (most_arcs(starts[begin:end]) >= fewest_arcs), np.uint64)
+    width = _NARROW if n <= 64 * _NARROW else _MIDDLING if n <= 64 * _MIDDLING else _WIDE
+    bits = np.empty(n * width * (most_arcs(starts[begin:end]) >= fewest_arcs), np.uint64)
     for g in range(begin, end):
+        links, closed = (starts[g], targets), sums[g, CLOSED]
         n_arcs = starts[g, n] - starts[g, 0]
         _count_wedges(starts[g], weights, sums[g])
-        if n_arcs >= fewest_arcs:
-            _count_by_bits((starts[g], targets), weights, bits, sums[g, CLOSED], stop)
-        else:
+        if n_arcs < fewest_arcs:
             upper = np.empty(n + 1, np.int64), np.empty(n_arcs // 2 + 1, np.uint32)
-            _keep_arcs_to_higher_degrees((starts[g], targets), sums[g, OPEN], upper)
-            _count_by_lists(upper, np.zeros((2, n), np.int64), sums[g, CLOSED], stop)
+            _keep_arcs_to_higher_degrees(links, sums[g, OPEN], upper)
+            _count_by_lists(upper, np.zeros((2, n), np.int64), closed, stop)
+        elif width == _NARROW:  # Each width is a constant in its call, and so is unrolled.
+            _count_by_bits(links, weights, bits, _NARROW, closed, stop)
+        elif width == _MIDDLING:
+            _count_by_bits(links, weights, bits, _MIDDLING, closed, stop)
+        else:
+            _count_by_bits(links, weights, bits, _WIDE, closed, stop)
 
 
 @inlined
@@ -89,55 +101,68 @@ def _strength(starts: Integers, v: int, weights: Floats) -> float:
     return total
 
 
-@step
+@inlined
 def _count_by_bits(
-    links: Links, weights: Floats, bits: Vectors, closed: Floats, stop: Flags
+    links: Links, weights: Floats, bits: Words, width: int, closed: Floats, stop: Flags
 ) -> None:
-    """Count the neighbours that each arc's ends share, among one vector's nodes at a time."""
+    """Count the neighbours that each edge's ends share, among `width` words' nodes at a time."""
     starts, targets = links
-    n = len(closed)
-    for first in range(0, n, _BITS):
+    for first in range(0, len(closed), 64 * width):
         if stop[0]:
             return
-        _mark_neighbours(links, first, bits)
-        for u in range(n):
-            own = load(bits, u)
-            if len(weights):
-                total = 0.0
-                for arc in arcs_of(starts, u):
-                    shared = count_lane_ones(own & load(bits, targets[arc]))
-                    total += weights[arc] * np.int64(lane_sum(shared))
-                closed[u] += total
-            else:
-                shared = splat(bits, 0)
-                for arc in arcs_of(starts, u):
-                    shared = shared + count_lane_ones(own & load(bits, targets[arc]))
-                closed[u] += np.int64(lane_sum(shared))
+        _mark_neighbours(links, first, width, bits)
+        for u in range(len(closed)):
+            total = 0.0
+            for arc in arcs_of(starts, u):
+                v = targets[arc]
+                if v > u:
+                    break
+                on_edge = float(_count_shared(bits, u, v, width))
+                if len(weights):
+                    on_edge *= weights[arc]
+                total += on_edge
+                closed[v] += on_edge
+            closed[u] += total
 
 
 @inlined
-def _mark_neighbours(links: Links, first: int, bits: Vectors) -> None:
-    """Give each node a vector, whose bits tell its neighbours from node `first` on."""
+def _count_shared(bits: Words, u: int, v: int, width: int) -> int:
+    if width < _WIDE:  # Adding up a vector's lanes would take longer than counting these words.
+        count = 0
+        for word in range(_U(width)):
+            count += count_ones(bits[_U(u * width) + word] & bits[v * _U(width) + word])
+        return count
+    counts, parts = splat(bits, 0), _WIDE // LANES64
+    for part in range(parts):
+        counts = counts + count_lane_ones(
+            load(bits, u * parts + part) & load(bits, v * parts + part)
+        )
+    return int(np.int64(lane_sum(counts)))
+
+
+@inlined
+def _mark_neighbours(links: Links, first: int, width: int, bits: Words) -> None:
+    """Give each node `width` words, whose bits tell its neighbours from node `first` on."""
     starts, targets = links
-    for v in range(len(bits)):
-        store(bits, v, splat(bits, 0))
-    for place in range(min(_BITS, len(bits) - first)):
+    for at in range(len(bits)):
+        bits[at] = 0
+    for place in range(min(64 * width, len(starts) - 1 - first)):
         # By columns, as successive updates of one word would wait for each other.
-        word, bit = np.uint64(place >> 6), np.uint64(1) << np.uint64(place & 63)
+        word, bit = _U(place >> 6), _U(1) << _U(place & 63)
         for arc in arcs_of(starts, first + place):
-            bits.flat[np.uint64(targets[arc]) * np.uint64(LANES64) + word] |= bit
+            bits[targets[arc] * _U(width) + word] |= bit
 
 
 @step
 def _keep_arcs_to_higher_degrees(links: Links, rank: Floats, upper: Links) -> None:
     """Give each edge to its end of lower rank, which leaves even a hub a short list."""
     starts, targets = links
-    kept = np.uint64(0)
+    kept = _U(0)
     for u in range(len(rank)):
         upper[0][u], own = kept, rank[u]
         for arc in arcs_of(starts, u):
             v = upper[1][kept] = targets[arc]
-            kept += np.uint64((rank[v] > own) | ((rank[v] == own) & (v > u)))
+            kept += _U((rank[v] > own) | ((rank[v] == own) & (v > u)))
     upper[0][-1] = kept
 
 
