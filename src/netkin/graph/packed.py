@@ -139,6 +139,13 @@ class Graph:
             return values.reshape(self.stack_shape + values.shape[1:])
         return values.item() if values.ndim == 1 else values[0]
 
+    def shaped_columns(self, table: NDArray[Any]) -> list[Any]:
+        """Each column of a table with one row a graph, as `shaped` gives it."""
+        if self.stack_shape:
+            return [column.reshape(self.stack_shape) for column in table.T.copy()]
+        numbers: list[Any] = table.tolist()[0]
+        return numbers
+
     def label(self, flat_index: int | np.intp) -> str:
         """Name one graph as the user would index it."""
         shape = self.stack_shape if self._given_shape is None else self._given_shape

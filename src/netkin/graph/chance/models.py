@@ -1,5 +1,7 @@
 """The four model graphs of van Wijk et al., each given by its size n and mean degree k."""
 
+import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,8 @@ from netkin._core.limits import MAX_GRAPH_NODES
 from netkin._core.options import as_count, as_flag, as_key, as_number
 from netkin.graph.chance.sampling import Sampler, draw_all, size_axes
 from netkin.graph.packed import NO_WEIGHTS, Graph
-from netkin.kernels._types import Flags, Floats, Integers
+from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph._models import UNIFORM, draw_preferential, draw_rings
-from netkin.kernels.graph._packed import EdgeLists
 
 _SECONDS_PER_EDGE = 2e-8
 
@@ -109,13 +110,11 @@ def barabasi_albert(
     n, directed = as_count("n", n, 2, MAX_GRAPH_NODES), as_flag("directed", directed)
     ends = 1 if directed else 2
     each = as_number("k", k, ends, max(n - 1, ends)) / ends
-    quotas = np.minimum(np.diff((each * np.arange(n + 1)).astype(np.int64)), np.arange(n))
-    appeal, key, n_edges = as_number("appeal", appeal, 0.0, 1e6), as_key(rng), int(quotas.sum())
-
-    def draw_edges(first: int, last: int, stop: Flags) -> EdgeLists:
-        return draw_preferential(quotas, appeal, key, first, last)
-
-    sampler = Sampler(n, directed, None, n_edges, _SECONDS_PER_EDGE * n_edges, draw_edges)
+    draw = partial(
+        draw_preferential, n, each, as_number("appeal", appeal, 0.0, 1e6), directed, as_key(rng)
+    )
+    n_edges = each * (n - (each + 1) / 2)  # Exactly so, if `each` is whole.
+    sampler = Sampler(n, directed, None, n_edges, _SECONDS_PER_EDGE * n_edges, draw)
     return draw_all(sampler, size_axes(size), workers)
 
 
@@ -130,12 +129,9 @@ def ring_sampler(
     nodes: Names | None = None,
 ) -> Sampler:
     """`size` draws for each list of weights that `offsets` marks; `p` may be `UNIFORM`."""
-    key, n_edges = as_key(rng), int(offsets[-1]) / max(len(offsets) - 1, 1)
-
-    def draw_edges(first: int, last: int, stop: Flags) -> EdgeLists:
-        return draw_rings(n, offsets, weights, directed, p, key, size, first, last)
-
-    return Sampler(n, directed, nodes, n_edges, _SECONDS_PER_EDGE * (n_edges + n), draw_edges)
+    n_edges = offsets.item(-1) / (len(offsets) - 1 or 1)
+    draw = partial(draw_rings, n, offsets, weights, directed, p, as_key(rng), size)
+    return Sampler(n, directed, nodes, n_edges, _SECONDS_PER_EDGE * (n_edges + n), draw)
 
 
 def _ring_model(
@@ -152,7 +148,9 @@ def _ring_model(
     n_edges = int(n * as_number("k", k, 0, n - 1) / (1 if directed else 2) + 0.5)
     shape = size_axes(size)
     values = NO_WEIGHTS if weights is None else _edge_weights(weights, n_edges)
-    sampler = ring_sampler(n, np.array([0, n_edges]), values, directed, p, max((1, *shape)), rng)
+    sampler = ring_sampler(
+        n, np.array([0, n_edges]), values, directed, p, math.prod(shape) or 1, rng
+    )
     return draw_all(sampler, shape, workers)
 
 

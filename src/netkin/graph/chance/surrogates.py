@@ -1,5 +1,7 @@
 """Random graphs that keep something of a given one: its degrees, or its number of edges."""
 
+import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,17 +9,17 @@ import numpy as np
 from netkin._core.errors import warn
 from netkin._core.options import as_flag, as_key, as_number
 from netkin.graph.chance.models import ring_sampler
-from netkin.graph.chance.sampling import Sampler, draw_all, draw_rows, size_axes
-from netkin.graph.measures.connectivity import find_components
+from netkin.graph.chance.sampling import Sampler, draw_all, first_rows, size_axes
+from netkin.graph.measures.connectivity import count_components
 from netkin.graph.packed import Graph, as_graph
-from netkin.kernels._types import Flags, Integers
+from netkin.kernels._types import Integers
 from netkin.kernels.graph._models import UNIFORM
-from netkin.kernels.graph._packed import EdgeLists
-from netkin.kernels.graph._rewirable import plan_trials
-from netkin.kernels.graph._rewiring import Rules, draw_rewired
+from netkin.kernels.graph._packed import edge_offsets
+from netkin.kernels.graph._rewiring import REWIRABLE, SUCCESSES, TRIALS, Rules, draw_rewired
 
 _MOST_TRIALS_PER_EDGE = 1e9
 _SECONDS_PER_TRIAL = 8e-9
+_NO_ORDER: tuple[Integers, Integers] = np.empty(0, np.int64), np.empty(0, np.int64)
 
 
 class Rewired(Graph):
@@ -100,7 +102,7 @@ def shuffle(
     The options are those of `rewire`.
     """
     graph, axes = as_graph(g, "g", directed), size_axes(size)
-    sampler = edge_count_sampler(graph, UNIFORM, max((1, *axes)), rng)
+    sampler = edge_count_sampler(graph, UNIFORM, math.prod(axes) or 1, rng)
     return draw_all(sampler, graph.stack_shape + axes, workers)
 
 
@@ -133,20 +135,22 @@ def latticize(
         return _rewired(graph, size, trials_per_edge, rules, rng, workers, False)
     if connected is not False:
         raise ValueError("connected applies only with keep_degrees=True.")
-    sampler = edge_count_sampler(graph, 0.0, max((1, *axes)), rng)
+    sampler = edge_count_sampler(graph, 0.0, math.prod(axes) or 1, rng)
     return draw_all(sampler, graph.stack_shape + axes, workers)
 
 
 def edge_count_sampler(graph: Graph, p: float, size: int, rng: Any) -> Sampler:
     """`size` Watts-Strogatz or `UNIFORM` graphs with each graph's edge count and weights."""
-    offsets, _, _, weights = graph.edge_list()
+    offsets, weights = edge_offsets(graph.starts, graph.directed), graph.weights
+    if len(weights):
+        weights = graph.edge_list()[3]
     return ring_sampler(graph.n_nodes, offsets, weights, graph.directed, p, size, rng, graph.nodes)
 
 
 def swap_rules(graph: Graph, keep_mutual: bool, connected: bool) -> Rules:
     """Check what the swaps are asked to keep."""
     if as_flag("connected", connected):
-        count = find_components(graph)[1]
+        count = count_components(graph)
         if (count > 1).any():
             worst = count.argmax()
             raise ValueError(
@@ -164,33 +168,31 @@ class Swaps:
         self, graph: Graph, size: int, trials_per_edge: float, rules: Rules, rng: Any
     ) -> None:
         each = as_number("trials_per_edge", trials_per_edge, 0.0, _MOST_TRIALS_PER_EDGE)
-        self._graph, self._size, self._rules, self._key = graph, size, rules, as_key(rng)
-        n, count = graph.n_nodes, graph.n_graphs
-        self._edges, self._mutual = graph.edge_list(), np.zeros(count, np.int64)
-        if rules.keep_mutual:
-            self._edges, self._mutual = _mutual_first(graph, self._edges)
-        self.trials, self.rewirable = np.empty(count, np.int64), np.empty(count, np.bool_)
-        plan_trials(graph.starts, graph.targets, self._edges[0], each, self.trials, self.rewirable)
-        self.successes = np.zeros(count * size, np.int64)
-        n_edges = len(self._edges[1]) / (count or 1)
+        n, count = graph.n_nodes, len(graph.starts)
+        self._graph, self._size = graph, size
+        self.record = np.empty((count * size, 3), np.int64)
+        order, mutual = _mutual_first(graph) if rules.keep_mutual else _NO_ORDER
+        draw = partial(
+            draw_rewired, graph.starts, graph.targets, graph.weights, (*rules,), order, mutual,
+            each, as_key(rng), size or 1, self.record,
+        )  # fmt: skip
+        n_edges = len(graph.targets) / ((count or 1) * (1 if graph.directed else 2))
         seconds = _SECONDS_PER_TRIAL * (n_edges * (each + 2) * (1 + 9 * rules.connected) + n)
-        self.sampler = Sampler(n, graph.directed, graph.nodes, n_edges, seconds, self._draw_edges)
-
-    def _draw_edges(self, first: int, last: int, stop: Flags) -> EdgeLists:
-        inputs = self._graph.n_nodes, self._edges, self._mutual, self.trials, (*self._rules,)
-        return draw_rewired(*inputs, self._key, self._size, self.successes, first, last, stop)
+        self.sampler = Sampler(n, graph.directed, graph.nodes, n_edges, seconds, draw)
 
     def report_unchanged(self) -> None:
         """After the run, warn of graphs for which no swap was made at all."""
-        if np.count_nonzero(self.successes) == len(self.successes):
+        if np.count_nonzero(self.record) == self.record.size:
             return
-        moved = self.successes.reshape(-1, self._size).any(axis=1)
-        stuck = np.flatnonzero(~self.rewirable | (~moved & (self.trials > 0)))
+        by_graph = self.record.reshape(-1, self._size, 3)
+        trials, rewirable = by_graph[:, 0, TRIALS], by_graph[:, 0, REWIRABLE] > 0
+        moved = by_graph[:, :, SUCCESSES].any(axis=1)
+        stuck = np.flatnonzero(~rewirable | (~moved & (trials > 0)))
         if len(stuck):
             first = stuck[0]
             cause = (
-                f"no swap succeeded in {self.trials[first]:,} trials"
-                if self.rewirable[first]
+                f"no swap succeeded in {trials[first]:,} trials"
+                if rewirable[first]
                 else "no other graph has its degrees"
             )
             others = f" So do {len(stuck) - 1:,} more graphs." if len(stuck) > 1 else ""
@@ -210,25 +212,22 @@ def _rewired(
     progress: bool,
 ) -> Rewired:
     axes = size_axes(size)
-    each = axes[0] if axes else 1
-    swaps = Swaps(graph, each, trials_per_edge, rules, rng)
-    rows = draw_rows(swaps.sampler, len(swaps.successes), workers, progress)
+    swaps = Swaps(graph, axes[0] if axes else 1, trials_per_edge, rules, rng)
+    rows = first_rows(swaps.sampler, len(swaps.record), workers, progress)
     swaps.report_unchanged()
     result = Rewired.from_rows(rows, graph.directed, graph.stack_shape + axes, graph.nodes)
-    result.trials = result.shaped(swaps.trials.repeat(each) if axes else swaps.trials)
-    result.rewirable = result.shaped(swaps.rewirable.repeat(each) if axes else swaps.rewirable)
-    result.successes = result.shaped(swaps.successes)
+    result.trials, result.successes, rewirable = result.shaped_columns(swaps.record)
+    result.rewirable = rewirable > 0
     return result
 
 
-def _mutual_first(graph: Graph, edges: EdgeLists) -> tuple[EdgeLists, Integers]:
-    """Order each graph's arcs as `draw_rewired` asks, and count its mutual pairs."""
-    offsets, sources, targets, weights = edges
+def _mutual_first(graph: Graph) -> tuple[Integers, Integers]:
+    """The order of each graph's arcs that `draw_rewired` asks for, and its mutual pairs."""
+    offsets, sources, targets, _ = graph.edge_list()
     n, which = graph.n_nodes, np.repeat(np.arange(graph.n_graphs), np.diff(offsets))
     places, mirrors = (which * n + sources) * n + targets, (which * n + targets) * n + sources
     is_mutual = np.isin(mirrors, places, assume_unique=True)
     is_reverse = is_mutual & (sources > targets)
     section = np.where(is_mutual, 2 * is_reverse, 1)
     order = np.lexsort((np.where(is_reverse, mirrors, places), section, which))
-    ordered = offsets, sources[order], targets[order], weights[order] if len(weights) else weights
-    return ordered, np.bincount(which[is_reverse], minlength=graph.n_graphs)
+    return order - offsets[which], np.bincount(which[is_reverse], minlength=graph.n_graphs)

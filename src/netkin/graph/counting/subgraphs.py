@@ -1,7 +1,6 @@
 """Counts of motifs, stars and cycles."""
 
 import functools
-import math
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from netkin.graph.measures.degree import count_edges
 from netkin.graph.packed import Graph, as_graph
 from netkin.kernels._types import Integers
 from netkin.kernels.graph._cycles import count_cycles
+from netkin.kernels.graph._degrees import count_stars
 from netkin.kernels.graph._tetrads import count_tetrads
 
 KINDS = ("structural", "functional")
@@ -145,17 +145,14 @@ def stars(g: Any, k: int = 2, *, mode: str | None = None, directed: bool | None 
     if mode is None and graph.directed:
         raise ValueError('g is directed, so say which stars to count: mode="out" or mode="in".')
     degrees = count_edges(graph, "out" if mode is None else as_choice("mode", mode, ("out", "in")))
-    present = np.flatnonzero(np.bincount(degrees.ravel(), minlength=1))
-    at_degree = np.zeros(present[-1] + 1 if len(present) else 0, np.int64)
-    at_degree[present] = [min(math.comb(degree, k), MAX_COUNT) for degree in present.tolist()]
-    at_node = at_degree[degrees]
-    too_many = at_node.sum(axis=1, dtype=np.float64) >= MAX_COUNT
-    if too_many.any():
+    counts = np.empty(len(degrees), np.int64)
+    too_many = count_stars(degrees, min(k, graph.n_nodes), MAX_COUNT, counts)
+    if too_many >= 0:
         raise ValueError(
-            f"{graph.label(too_many.argmax())} has more {k}-stars than the limit of "
+            f"{graph.label(too_many)} has more {k}-stars than the limit of "
             f"{MAX_COUNT:.0e}. Use a smaller k."
         )
-    return graph.shaped(at_node.sum(axis=1))
+    return graph.shaped(counts)
 
 
 def cycles(

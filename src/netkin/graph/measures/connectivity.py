@@ -10,7 +10,7 @@ from netkin._core.frames import as_frame
 from netkin._core.options import as_flag
 from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
 from netkin.kernels._types import Integers
-from netkin.kernels.graph._components import label_components
+from netkin.kernels.graph._components import COUNT, label_components
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -70,23 +70,28 @@ def components(g: Any, *, strong: bool = True, directed: bool | None = None) -> 
     graph = as_graph(g, "g", directed)
     if not as_flag("strong", strong) and graph.directed:
         graph = graph.binary().symmetrized()
-    labels, count, largest = find_components(graph)
-    return Components(graph.shaped(count), graph.shaped(largest), graph.shaped(labels), graph.nodes)
+    labels, totals = find_components(graph)
+    count, largest = graph.shaped_columns(totals)
+    return Components(count, largest, graph.shaped(labels), graph.nodes)
 
 
-def find_components(graph: Graph) -> tuple[Integers, Integers, Integers]:
-    """The (strong) components' labels, number and largest size, with one row for each graph."""
+def find_components(graph: Graph) -> tuple[Integers, Integers]:
+    """The (strong) components' labels, and their number and largest size; a row for each graph."""
     size = len(graph.starts)
-    labels = np.empty((size, graph.n_nodes), np.int64)
-    count, largest = np.empty(size, np.int64), np.empty(size, np.int64)
-    label_components(graph.starts, graph.targets, graph.directed, labels, count, largest)
-    return labels, count, largest
+    labels, totals = np.empty((size, graph.n_nodes), np.int64), np.empty((size, 2), np.int64)
+    label_components(graph.starts, graph.targets, graph.directed, labels, totals)
+    return labels, totals
+
+
+def count_components(graph: Graph) -> Integers:
+    """Each graph's number of (strong) components."""
+    return find_components(graph)[1][:, COUNT]
 
 
 def largest_component(graph: Graph) -> Graph:
     """The same nodes, with only the edges inside the largest (strong) component."""
-    labels, count, _ = find_components(graph)
-    if (count == 1).all():
+    labels = find_components(graph)[0]
+    if not labels.any():
         return graph
     inside = labels.ravel() == 0
     rows = graph.arc_rows()

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from netkin._core.options import as_choice, as_flag, as_number
-from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph, count_pairs
+from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
 from netkin.kernels._types import Floats, Integers
-from netkin.kernels.graph._degrees import add_arcs, count_arcs
+from netkin.kernels.graph._degrees import add_arcs, count_arcs, longest_row
 
 _MODES = ("all", "in", "out")
 _WHOLE = np.dtype(np.int64)
@@ -30,7 +30,12 @@ def degrees(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
     array([1, 2, 1])
     """
     graph = as_graph(g, "g", directed)
-    return _degrees(graph, mode, (*graph.stack_shape, graph.n_nodes))
+    shape = graph.shape[:-1] if graph.stack_shape else graph.n_nodes
+    if as_choice("mode", mode, _MODES) != "out" and graph.directed:
+        return _add_up(graph, mode, NO_WEIGHTS).astype(_WHOLE).reshape(shape)
+    counts = np.empty(shape, _WHOLE)
+    count_arcs(graph.starts, counts)
+    return counts
 
 
 def strengths(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
@@ -57,13 +62,16 @@ def degree_distribution(g: Any, *, mode: str = "all", directed: bool | None = No
 def max_degree(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
     """The largest degree. The options are those of `degrees`."""
     graph = as_graph(g, "g", directed)
-    return graph.shaped(count_edges(graph, mode).max(axis=1))
+    if graph.stack_shape or graph.directed or mode != "all":
+        return graph.shaped(count_edges(graph, mode).max(axis=1))
+    return longest_row(graph.starts)
 
 
 def density(g: Any, *, directed: bool | None = None) -> Any:
     """The share of possible edges that are present."""
     graph = as_graph(g, "g", directed)
-    return graph.n_edges / count_pairs(graph.n_nodes, graph.directed)
+    arcs = graph.shaped(graph.arc_counts) if graph.stack_shape else len(graph.targets)
+    return arcs / (graph.n_nodes * (graph.n_nodes - 1))
 
 
 def hubs(
@@ -102,14 +110,7 @@ def hubs(
 
 def count_edges(graph: Graph, mode: str) -> Integers:
     """Degrees, with one row for each graph."""
-    return _degrees(graph, mode, (len(graph.starts), graph.n_nodes))
-
-
-def _degrees(graph: Graph, mode: str, shape: tuple[int, ...]) -> Integers:
-    if as_choice("mode", mode, _MODES) != "out" and graph.directed:
-        return _add_up(graph, mode, NO_WEIGHTS).astype(_WHOLE).reshape(shape)
-    counts = np.empty(shape, _WHOLE)
-    count_arcs(graph.starts, counts)
+    counts: Integers = degrees(graph, mode=mode).reshape(-1, graph.n_nodes)
     return counts
 
 

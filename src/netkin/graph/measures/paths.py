@@ -13,6 +13,7 @@ from netkin.graph.packed import Graph, as_graph
 from netkin.graph.searches import Search, search_all
 from netkin.graph.weights import check_positive, uses_weights
 from netkin.kernels.graph import _breadth_first, _path_sums, _relaxation
+from netkin.kernels.graph._components import count_outsiders
 
 _BINARY = Search(_breadth_first.add_binary_distances, _breadth_first.GOALS, 3, 4e-9)
 _WEIGHTED = Search(_relaxation.add_weighted_distances, _relaxation.GOALS, 3, 1e-8)
@@ -110,11 +111,12 @@ def unreachable_share(
     # A node reaches just its component, and finding those is too quick for threads or a bar.
     count_workers(workers)
     as_flag("progress", progress)
-    n, labels = graph.n_nodes, find_components(graph)[0]
-    labels += np.arange(0, labels.size, n)[:, None]  # No two graphs share a label.
-    missed = n - np.bincount(labels.ravel())[labels]
-    nodal = as_flag("nodal", nodal)
-    return graph.shaped(missed / (n - 1) if nodal else missed.sum(axis=1) / (n * (n - 1)))
+    n, missed = graph.n_nodes, find_components(graph)[0]
+    totals = np.empty(len(missed), np.int64)
+    count_outsiders(missed, totals)
+    if as_flag("nodal", nodal):
+        return graph.shaped(missed) / (n - 1)
+    return graph.shaped(totals) / (n * (n - 1))
 
 
 def _measure(

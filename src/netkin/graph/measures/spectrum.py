@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from netkin._core.errors import ConvergenceWarning, warn
-from netkin.graph.measures.connectivity import find_components
+from netkin.graph.measures.connectivity import count_components
 from netkin.graph.measures.degree import strengths
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.searches import run_graphs
@@ -44,7 +44,7 @@ def synchronizability(
     else:
         graph = graph.binary()
     graph = graph.symmetrized() if graph.directed else graph
-    connected = find_components(graph)[1] == 1
+    connected = count_components(graph) == 1
     values, converged = np.zeros(graph.n_graphs), np.ones(graph.n_graphs, np.bool_)
     most_steps = _FEWEST_STEPS + _STEPS_PER_NODE * graph.n_nodes
 

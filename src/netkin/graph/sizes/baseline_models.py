@@ -14,7 +14,7 @@ from netkin.graph.chance.theory import MODELS
 from netkin.graph.packed import NO_WEIGHTS, Graph, as_graph
 from netkin.kernels._types import Flags
 from netkin.kernels.graph._models import UNIFORM
-from netkin.kernels.graph._packed import EdgeLists
+from netkin.kernels.graph._packed import Rows, pack_edges
 
 # From a number of nodes, an average degree and a generator to one graph.
 type Model = Callable[[int, float, np.random.Generator], Any]
@@ -79,11 +79,12 @@ def _function_sampler(graph: Graph, model: Model, rng: Any) -> Sampler:
             own = generator.choice(weights, len(sources), replace=len(sources) > len(weights))
         return sources, targets, own
 
-    def draw_edges(first: int, last: int, stop: Flags) -> EdgeLists:
+    def draw_rows(first: int, last: int, stop: Flags) -> Rows:
         nothing = np.empty(0, np.uint32), np.empty(0, np.uint32), NO_WEIGHTS
         sources, targets, values = zip(nothing, *map(draw_one, range(first, last)), strict=True)
         offsets = np.cumsum([len(each) for each in sources])
-        return offsets, np.concatenate(sources), np.concatenate(targets), np.concatenate(values)
+        drawn = offsets, np.concatenate(sources), np.concatenate(targets), np.concatenate(values)
+        return pack_edges(n, drawn, graph.directed)
 
     seconds = _SECONDS_PER_CALL + _SECONDS_PER_EDGE * graph.n_edges
-    return Sampler(n, graph.directed, graph.nodes, graph.n_edges, seconds, draw_edges)
+    return Sampler(n, graph.directed, graph.nodes, graph.n_edges, seconds, draw_rows)

@@ -17,7 +17,7 @@ from netkin.graph.sizes.inputs import one_graph
 from netkin.graph.thresholding.cutoffs import as_levels, nearest_count
 from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.graph._packed import EdgeLists, Nodes
+from netkin.kernels.graph._packed import EdgeLists, Nodes, Rows, pack_edges
 from netkin.kernels.resampling._splits import draw_splits
 
 _DEFAULT_SHARES = np.linspace(1, 0.3, 8)
@@ -160,35 +160,37 @@ def fewer_edges(
     key, priority = as_key(rng), np.zeros(len(sources)) if priority is None else priority
     cutoff = np.partition(priority, -count)[-count]
 
-    def draw_edges(first: int, last: int, stop: Flags) -> EdgeLists:
+    def draw_rows(first: int, last: int, stop: Flags) -> Rows:
         sure, tied = np.flatnonzero(priority > cutoff), np.flatnonzero(priority == cutoff)
         lucky = tied[_subsets(key, first, last, len(tied), count - len(sure))]
         kept = np.hstack([np.tile(sure, (last - first, 1)), lucky]).ravel()
         kept_weights = weights[kept] if graph.weighted else weights
-        return np.arange(last - first + 1) * count, sources[kept], targets[kept], kept_weights
+        drawn = np.arange(last - first + 1) * count, sources[kept], targets[kept], kept_weights
+        return pack_edges(graph.n_nodes, drawn, graph.directed)
 
     seconds = _SECONDS_PER_EDGE * len(sources)
-    return Sampler(graph.n_nodes, graph.directed, graph.nodes, count, seconds, draw_edges)
+    return Sampler(graph.n_nodes, graph.directed, graph.nodes, count, seconds, draw_rows)
 
 
 def _fewer_nodes(graph: Graph, edges: EdgeLists, count: int, rng: Any) -> Sampler:
     _, sources, targets, weights = edges
     n, key = graph.n_nodes, as_key(rng)
 
-    def draw_edges(first: int, last: int, stop: Flags) -> EdgeLists:
+    def draw_rows(first: int, last: int, stop: Flags) -> Rows:
         stays = np.zeros((last - first, n), np.bool_)
         np.put_along_axis(stays, _subsets(key, first, last, n, count), True, axis=1)
         renamed = (stays.cumsum(axis=1) - 1).astype(np.uint32)
         sample, kept = np.nonzero(stays[:, sources] & stays[:, targets])
-        return (
+        drawn = (
             np.searchsorted(sample, np.arange(last - first + 1)),
             renamed[sample, sources[kept]],
             renamed[sample, targets[kept]],
             weights[kept] if graph.weighted else weights,
         )
+        return pack_edges(count, drawn, graph.directed)
 
     mean_edges, seconds = len(sources) * (count / n) ** 2, _SECONDS_PER_EDGE * (len(sources) + n)
-    return Sampler(count, graph.directed, None, mean_edges, seconds, draw_edges)
+    return Sampler(count, graph.directed, None, mean_edges, seconds, draw_rows)
 
 
 def _subsets(key: Key, first: int, last: int, total: int, count: int) -> Nodes:

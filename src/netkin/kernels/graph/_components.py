@@ -7,17 +7,14 @@ from netkin.kernels._types import Flags, Integers
 from netkin.kernels.graph._packed import Nodes, arcs_of, reversed_arcs
 from netkin.kernels.graph._traversal import Links, extend_queue, spread
 
+COUNT, LARGEST = range(2)  # The columns of `totals`: the components, and the largest's nodes.
+
 
 @kernel
 def label_components(
-    starts: Integers,
-    targets: Nodes,
-    directed: bool,
-    labels: Integers,
-    counts: Integers,
-    largest: Integers,
+    starts: Integers, targets: Nodes, directed: bool, labels: Integers, totals: Integers
 ) -> None:
-    """Each graph's (strong) components: the nodes' labels, their number, the largest's size.
+    """Each graph's (strong) components: the nodes' labels, and a row of `totals`.
 
     The largest has the label 0; of equal ones, the one with the lowest node.
     """
@@ -26,7 +23,21 @@ def label_components(
     scratch = np.empty((2, n + 1), np.uint32), np.empty(n, np.bool_), np.empty(n, np.int64)
     for g in range(len(starts)):
         links, back = (starts[g], targets), (back_starts[g], back_targets)
-        counts[g], largest[g] = _label(links, back, directed, scratch, labels[g])
+        count, largest = _label(links, back, directed, scratch, labels[g])
+        totals[g, COUNT], totals[g, LARGEST] = count, largest
+
+
+@kernel
+def count_outsiders(labels: Integers, totals: Integers) -> None:
+    """Replace each node's label by the number of nodes in other components, and add those up."""
+    for g in range(len(labels)):
+        own, sizes, total = labels[g], np.zeros(labels.shape[1], np.int64), 0
+        for label in own:
+            sizes[label] += 1
+        for v in range(len(own)):
+            own[v] = len(own) - sizes[own[v]]
+            total += own[v]
+        totals[g] = total
 
 
 @step

@@ -1,5 +1,7 @@
 """Degrees and strengths."""
 
+import numpy as np
+
 from netkin.kernels._jit import kernel
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels.graph._packed import Nodes, arcs_of
@@ -12,6 +14,40 @@ def count_arcs(starts: Integers, counts: Integers) -> None:
     for g in range(len(starts)):
         for u in range(n):
             counts.flat[g * n + u] = starts[g, u + 1] - starts[g, u]
+
+
+@kernel
+def longest_row(starts: Integers) -> int:
+    """The most arcs that leave any node of the first graph."""
+    longest = 0
+    for u in range(starts.shape[1] - 1):
+        longest = max(longest, starts[0, u + 1] - starts[0, u])
+    return longest
+
+
+@kernel
+def count_stars(degrees: Integers, k: int, limit: int, counts: Integers) -> int:
+    """Fill in each row's sum of (degree choose k). Return the first to reach `limit`, or -1."""
+    highest = 0
+    for degree in degrees.flat:
+        highest = max(highest, int(degree))
+    ways = np.zeros(highest + 1, np.int64)  # By degree.
+    for d in range(k, len(ways)):
+        if d == k:
+            ways[d] = 1
+        elif float(ways[d - 1]) * d / (d - k) < limit:
+            whole, rest = divmod(ways[d - 1], d - k)  # Divided first, so that nothing overflows.
+            ways[d] = whole * d + rest * d // (d - k)
+        else:
+            ways[d] = limit
+    for g in range(len(degrees)):
+        total = 0
+        for u in range(degrees.shape[1]):
+            if ways[degrees[g, u]] >= limit - total:
+                return g
+            total += ways[degrees[g, u]]
+        counts[g] = total
+    return -1
 
 
 @kernel

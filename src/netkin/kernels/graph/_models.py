@@ -4,10 +4,10 @@ import numpy as np
 
 from netkin.kernels._jit import kernel, step
 from netkin.kernels._random import Key, State, new_stream, next_below, next_uniform, shuffle
-from netkin.kernels._types import Floats, Integers
+from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.graph._copies import new_copies
 from netkin.kernels.graph._edge_set import EdgeSet, clear, code_of, contains, new_edge_set, toggle
-from netkin.kernels.graph._packed import EdgeLists, Nodes
+from netkin.kernels.graph._packed import Nodes, Rows, pack_edges
 
 UNIFORM = -1.0  # In place of a rewiring probability: every set of edges is equally likely.
 
@@ -23,14 +23,17 @@ def draw_rings(
     size: int,
     first: int,
     last: int,
-) -> EdgeLists:
+    stop: Flags,
+) -> Rows:
     """Ring lattices with a share `p` of their edges moved, and weights dealt out at random."""
     drawn, longest = new_copies(offsets, weights, size, first, last)
-    edges, degrees = new_edge_set(n, longest, not directed), np.empty(n, np.int64)
+    edges = new_edge_set(n, longest if p else 0, not directed)  # A lattice needs none.
+    degrees = np.empty(n, np.int64)
     for k in range(last - first):
         own, state = slice(drawn[0][k], drawn[0][k + 1]), new_stream(key, first + k)
         sources, targets = drawn[1][own], drawn[2][own]
-        clear(edges)
+        if k:
+            clear(edges)
         if p == UNIFORM:
             state = _choose_pairs(n, edges, sources, targets, state)
         else:
@@ -38,7 +41,7 @@ def draw_rings(
             if p > 0.0:
                 state = _move_far_ends(p, edges, degrees, sources, targets, state)
         shuffle(state, drawn[3][own])
-    return drawn
+    return pack_edges(n, drawn, directed)
 
 
 @step
@@ -50,18 +53,22 @@ def _ring_pair(n: int, directed: bool, shell: int, place: int) -> tuple[int, int
 
 @step
 def _choose_pairs(n: int, edges: EdgeSet, sources: Nodes, targets: Nodes, state: State) -> State:
-    """Floyd's sample without replacement, which takes one draw an edge at any density."""
+    """Floyd's sample without replacement, which takes one draw an edge at any density.
+
+    All are drawn before any is looked up: in a short loop, look-ups wait for memory together.
+    """
     directed = not edges.symmetric
     per_shell = 2 * n if directed else n
-    pairs = (n - 1) * per_shell // 2
+    spare = (n - 1) * per_shell // 2 - len(sources)
     for edge in range(len(sources)):
-        newest = pairs - len(sources) + edge
-        pair, state = next_below(state, newest + 1)
-        u, v = _ring_pair(n, directed, pair // per_shell + 1, pair % per_shell)
-        if contains(edges, code_of(edges, u, v)):
-            u, v = _ring_pair(n, directed, newest // per_shell + 1, newest % per_shell)
-        toggle(edges, code_of(edges, u, v))
-        sources[edge], targets[edge] = u, v
+        pair, state = next_below(state, spare + edge + 1)
+        shell, place = divmod(pair, per_shell)
+        sources[edge], targets[edge] = _ring_pair(n, directed, shell + 1, place)
+    for edge in range(len(sources)):
+        if contains(edges, code_of(edges, sources[edge], targets[edge])):
+            shell, place = divmod(spare + edge, per_shell)
+            sources[edge], targets[edge] = _ring_pair(n, directed, shell + 1, place)
+        toggle(edges, code_of(edges, sources[edge], targets[edge]))
     return state
 
 
@@ -111,18 +118,19 @@ def _move_far_ends(
 
 @kernel
 def draw_preferential(
-    quotas: Integers, appeal: float, key: Key, first: int, last: int
-) -> EdgeLists:
-    """Node `u` links to `quotas[u]` earlier ones, chosen in proportion to degree plus `appeal`."""
-    offsets = np.zeros(2, np.int64)
-    for quota in quotas:
-        offsets[1] += quota
+    n: int, each: float, appeal: float, directed: bool, key: Key, first: int, last: int, stop: Flags
+) -> Rows:
+    """Nodes link to `each` earlier ones on average, in proportion to degree plus `appeal`."""
+    offsets, quotas = np.zeros(2, np.int64), np.empty(n, np.int64)
+    for u in range(n):
+        quotas[u] = min(int(each * (u + 1)) - int(each * u), u)
+        offsets[1] += quotas[u]
     drawn, _ = new_copies(offsets, np.empty(0), max(last, 1), first, last)
-    chosen_by = np.empty(len(quotas), np.int64)
+    chosen_by = np.empty(n, np.int64)
     for k in range(last - first):
         sources, targets = drawn[1][drawn[0][k] :], drawn[2][drawn[0][k] :]
         state, edge = new_stream(key, first + k), 0
-        for u in range(len(quotas)):
+        for u in range(n):
             chosen_by[u], n_ends, full = -1, 2 * edge, edge + quotas[u]
             while edge < full:
                 if quotas[u] == u:
@@ -138,4 +146,4 @@ def draw_preferential(
                 if chosen_by[v] != u:
                     chosen_by[v], sources[edge], targets[edge] = u, u, v
                     edge += 1
-    return drawn
+    return pack_edges(n, drawn, directed)

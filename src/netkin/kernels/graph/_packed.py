@@ -203,41 +203,28 @@ def add_all(first: Rows, second: Rows) -> Rows:
     return starts, targets[:kept], weights[:kept]
 
 
-@allocator
+@kernel
 def pack_edges(n: int, edges: EdgeLists, directed: bool) -> Rows:
-    """Pack lists of distinct edges in any order."""
+    """Pack lists of distinct edges in any order.
+
+    Two counting sorts, by target and then by source, leave every row sorted.
+    """
     offsets, sources, ends, given = edges
-    copies = 1 if directed else 2
+    copies, longest = 1 if directed else 2, 0
     starts = np.empty((len(offsets) - 1, n + 1), np.int64)
     targets, weights = np.empty(copies * len(ends), np.uint32), np.empty(copies * len(given))
-    _fill_rows(offsets, sources, ends, given, directed, starts, targets, weights)
-    return starts, targets, weights
-
-
-@kernel
-def _fill_rows(
-    offsets: Integers,
-    sources: Nodes,
-    ends: Nodes,
-    given: Floats,
-    directed: bool,
-    starts: Integers,
-    targets: Nodes,
-    weights: Floats,
-) -> None:
-    """Two counting sorts, by target and then by source, leave every row sorted."""
-    copies, longest = 1 if directed else 2, 0
     for g in range(len(starts)):
         longest = max(longest, copies * (offsets[g + 1] - offsets[g]))
     back = (
-        np.empty(starts.shape[1], np.int64),
+        np.empty(n + 1, np.int64),
         np.empty(longest, np.uint32),
         np.empty(longest if len(given) else 0),
     )
     for g in range(len(starts)):
-        edges = range(np.uint64(offsets[g]), np.uint64(offsets[g + 1]))
-        group_by_target(edges, sources, ends, given, directed, back)
+        own = range(np.uint64(offsets[g]), np.uint64(offsets[g + 1]))
+        group_by_target(own, sources, ends, given, directed, back)
         _transpose(back, (starts[g], targets, weights), copies * offsets[g], not directed)
+    return starts, targets, weights
 
 
 @step
@@ -259,33 +246,26 @@ def group_by_target(
             _append(cursors, sources[edge], ends[edge], targets, weights, given, edge)
 
 
-@allocator
-def list_edges(starts: Integers, targets: Nodes, weights: Floats, directed: bool) -> EdgeLists:
-    """The inverse of `pack_edges`; edges come in the order of the (upper triangle's) rows."""
-    copies = 1 if directed else 2
-    offsets, size = np.empty(len(starts) + 1, np.int64), len(targets) // copies
-    sources, ends = np.empty(size, np.uint32), np.empty(size, np.uint32)
-    kept_weights = np.empty(len(weights) // copies)
-    _fill_lists(starts, targets, weights, directed, offsets, sources, ends, kept_weights)
-    return offsets, sources, ends, kept_weights
+@kernel
+def edge_offsets(starts: Integers, directed: bool) -> Integers:
+    """Where the edges of some successive graphs of a stack start and end, in a list of them."""
+    offsets = np.zeros(len(starts) + 1, np.int64)
+    for g in range(len(starts)):
+        offsets[g + 1] = (starts[g, -1] - starts[0, 0]) // (1 if directed else 2)
+    return offsets
 
 
 @kernel
-def _fill_lists(
-    starts: Integers,
-    targets: Nodes,
-    weights: Floats,
-    directed: bool,
-    offsets: Integers,
-    sources: Nodes,
-    ends: Nodes,
-    kept_weights: Floats,
-) -> None:
-    offsets[0] = kept = np.uint64(0)
+def list_edges(starts: Integers, targets: Nodes, weights: Floats, directed: bool) -> EdgeLists:
+    """The inverse of `pack_edges`; edges come in the order of the (upper triangle's) rows."""
+    offsets = edge_offsets(starts, directed)
+    size, kept = offsets[-1], np.uint64(0)
+    sources, ends = np.empty(size, np.uint32), np.empty(size, np.uint32)
+    kept_weights = np.empty(size if len(weights) else 0)
     for g in range(len(starts)):
         rows = starts[g]
         for u in range(len(rows) - 1):
-            if kept == np.uint64(len(sources)):  # Or the next arc would be written past the end.
+            if kept == np.uint64(size):  # Or the next arc would be written past the end.
                 break
             for arc in arcs_of(rows, u):
                 v = targets[arc]
@@ -293,4 +273,4 @@ def _fill_lists(
                 if len(weights):
                     kept_weights[kept] = weights[arc]
                 kept += np.uint64(directed | (v > u))
-        offsets[g + 1] = kept
+    return offsets, sources, ends, kept_weights

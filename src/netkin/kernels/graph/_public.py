@@ -11,8 +11,7 @@ from netkin.kernels.graph import _packed
 from netkin.kernels.graph._breadth_first import sum_distances
 from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._path_sums import REACHABLE, summarize_paths
-from netkin.kernels.graph._rewirable import plan_trials
-from netkin.kernels.graph._rewiring import draw_rewired
+from netkin.kernels.graph._rewiring import SUCCESSES, draw_rewired
 from netkin.kernels.graph._triangles import MEAN, count_triangles, summarize_triangles
 
 
@@ -73,15 +72,11 @@ def rewire(graphs: Graphs, seed: int, trials_per_edge: float = 10.0) -> tuple[Gr
     starts, targets, directed = graphs
     if not 0.0 <= trials_per_edge <= 1e9:
         raise ValueError("trials_per_edge must be from 0 to 1e9.")
-    count, n = len(starts), starts.shape[1] - 1
-    edges = _packed.list_edges(starts, targets, np.empty(0), directed)
-    trials, rewirable = np.empty(count, np.int64), np.empty(count, np.bool_)
-    plan_trials(starts, targets, edges[0], float(trials_per_edge), trials, rewirable)
     key = np.empty(4, np.uint64)
     for word in range(4):  # Far apart, or one seed's streams would share words with the next's.
         key[word] = np.uint64(4 * seed + word) * np.uint64(0xD1342543DE82EF95)
-    mutual, successes = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    rules, stop = (directed, False, False, False), np.zeros(1, np.bool_)
-    drawn = draw_rewired(n, edges, mutual, trials, rules, key, 1, successes, 0, count, stop)
-    rows = _packed.pack_edges(n, drawn, directed)
-    return Graphs(rows[0], rows[1], directed), successes
+    count, none, stop = len(starts), np.empty(0, np.int64), np.zeros(1, np.bool_)
+    rules, record = (directed, False, False, False), np.empty((count, 3), np.int64)
+    inputs = starts, targets, np.empty(0), rules, none, none, float(trials_per_edge), key
+    rows = draw_rewired(*inputs, 1, record, 0, count, stop)
+    return Graphs(rows[0], rows[1], directed), record[:, SUCCESSES].copy()

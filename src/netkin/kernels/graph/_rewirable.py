@@ -2,34 +2,24 @@
 
 import numpy as np
 
-from netkin.kernels._jit import allocator, kernel
-from netkin.kernels._types import Flags, Integers
+from netkin.kernels._jit import allocator
+from netkin.kernels._types import Integers
 from netkin.kernels.graph._packed import Nodes
 
 
-@kernel
-def plan_trials(
-    starts: Integers,
-    targets: Nodes,
-    offsets: Integers,
-    trials_per_edge: float,
-    trials: Integers,
-    rewirable: Flags,
-) -> None:
-    """Fill in each graph's number of trials, and whether it can be rewired at all."""
-    for g in range(len(starts)):
-        rewirable[g] = not _is_unique(starts[g], targets)
-        trials[g] = np.ceil((offsets[g + 1] - offsets[g]) * trials_per_edge) * rewirable[g]
-
-
 @allocator
-def _is_unique(starts: Integers, targets: Nodes) -> bool:
+def is_unique(starts: Integers, targets: Nodes, directed: bool) -> bool:
     """Whether no other graph has these degrees, which makes it a threshold (di)graph.
 
     With nodes ranked by out-degree and then in-degree, that holds if and only if every node's
     arcs come from the highest-ranking others.
     """
-    n = len(starts) - 1
+    n, highest, linked = len(starts) - 1, 0, 0
+    for u in range(n):
+        degree = starts[u + 1] - starts[u]
+        highest, linked = max(highest, degree), linked + (degree > 0)
+    if not directed and highest < linked - 1:  # Nearly every graph fails at its first node.
+        return False
     outgoing, incoming, rank = np.empty(n, np.int64), np.zeros(n, np.int64), np.empty(n, np.int64)
     for u in range(n):
         outgoing[u], rank[u] = starts[u + 1] - starts[u], u

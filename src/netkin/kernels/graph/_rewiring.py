@@ -1,19 +1,23 @@
 """Degree-preserving surrogates: run `_swaps.py`'s chain on copies of graphs."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from netkin.kernels._jit import allocator, kernel, step
 from netkin.kernels._random import Key, State, new_stream, shuffle
-from netkin.kernels._types import Flags, Integers
+from netkin.kernels._types import Flags, Floats, Integers
 from netkin.kernels.graph._components import reaches_all
 from netkin.kernels.graph._copies import new_copies
 from netkin.kernels.graph._edge_set import code_of, fits_bytes, new_edge_set, toggle
-from netkin.kernels.graph._packed import EdgeLists, Nodes, Rows, group_by_target
+from netkin.kernels.graph._packed import Nodes, Rows, group_by_target, list_edges, pack_edges
+from netkin.kernels.graph._rewirable import is_unique
 from netkin.kernels.graph._small_swaps import rewire_small
 from netkin.kernels.graph._sparse_swaps import is_sparse, rewire_sparse
 from netkin.kernels.graph._swaps import TRIALS_BETWEEN_POLLS, Chain, try_swaps
+
+TRIALS, SUCCESSES, REWIRABLE = range(3)  # The columns of a run's record.
 
 
 class Rules(NamedTuple):
@@ -27,44 +31,59 @@ class Rules(NamedTuple):
 
 @kernel
 def draw_rewired(
-    n: int,
-    originals: EdgeLists,
-    mutual: Integers,
-    trials: Integers,
+    starts: Integers,
+    targets: Nodes,
+    weights: Floats,
     options: tuple[bool, bool, bool, bool],
+    order: Integers,
+    mutual: Integers,
+    trials_per_edge: float,
     key: Key,
     size: int,
-    successes: Integers,
+    record: Integers,
     first: int,
     last: int,
     stop: Flags,
-) -> EdgeLists:
-    """Draws `first` to `last`, `size` for each original in turn; `options` are the `Rules`.
+) -> Rows:
+    """Draws `first` to `last`, `size` for each graph in turn, and their rows of `record`.
 
-    Arcs are listed by ascending source, except for the `mutual` pairs that are to stay so: those
-    come first, and their reverse arcs last, in the same order.
+    `options` are the `Rules`. Only `keep_mutual` needs `mutual`, each graph's number of such
+    pairs, and an `order` of each graph's arcs: one arc of each pair, the one-way arcs by ascending
+    source, and then the pairs' other arcs in the same order as the first.
     """
-    rules, offsets = Rules(*options), originals[0]
-    drawn = new_copies(offsets, originals[3], size, first, last)[0]
+    rules, n = Rules(*options), starts.shape[1] - 1
+    lowest = first // size
+    given = list_edges(starts[lowest : -(-last // size)], targets, weights, rules.directed)
+    drawn = new_copies(given[0], given[3], size, first - lowest * size, last - lowest * size)[0]
     is_plain = not (rules.directed or rules.connected or rules.towards_lattice)
+    rewirable = False
     for k in range(first, last):
         g, own = k // size, slice(drawn[0][k - first], drawn[0][k - first + 1])
-        sources, targets, state = drawn[1][own], drawn[2][own], new_stream(key, k)
-        _copy(originals[1][offsets[g] :], sources)
-        _copy(originals[2][offsets[g] :], targets)
-        if is_plain and fits_bytes(n, len(sources)):
-            successes[k] = rewire_small(n, sources, targets, trials[g], state, stop)
-        elif is_plain and is_sparse(n, len(sources)):
-            successes[k] = rewire_sparse(n, sources, targets, trials[g], state, stop)
+        edges, start = (drawn[1][own], drawn[2][own]), given[0][g - lowest]
+        own_order = order[starts[g, 0] :]
+        _copy(given[1][start:], own_order, edges[0])
+        _copy(given[2][start:], own_order, edges[1])
+        if rules.keep_mutual:
+            _copy(given[3][start:], own_order, drawn[3][own])
+        if k == first or k % size == 0:
+            rewirable = not is_unique(starts[g], targets, rules.directed)
+        trials = int(np.ceil(len(edges[0]) * trials_per_edge)) * rewirable
+        state = new_stream(key, k)
+        if is_plain and fits_bytes(n, len(edges[0])):
+            successes = rewire_small(n, *edges, trials, state, stop)
+        elif is_plain and is_sparse(n, len(edges[0])):
+            successes = rewire_sparse(n, *edges, trials, state, stop)
         else:
-            successes[k] = _rewire(n, (sources, targets), mutual[g], rules, trials[g], state, stop)
-    return drawn
+            n_mutual = mutual[g] if rules.keep_mutual else 0
+            successes = _rewire(n, edges, n_mutual, rules, trials, state, stop)
+        record[k, TRIALS], record[k, SUCCESSES], record[k, REWIRABLE] = trials, successes, rewirable
+    return pack_edges(n, drawn, rules.directed)
 
 
 @step
-def _copy(given: Nodes, into: Nodes) -> None:
+def _copy(given: NDArray[Any], order: Integers, into: NDArray[Any]) -> None:
     for k in range(len(into)):
-        into[k] = given[k]
+        into[k] = given[order[k]] if len(order) else given[k]
 
 
 @step

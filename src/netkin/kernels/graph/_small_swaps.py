@@ -16,6 +16,7 @@ from netkin.kernels.graph._packed import Nodes
 from netkin.kernels.graph._swaps import TRIALS_BETWEEN_POLLS, pick_ends
 
 _U = np.uint64
+_FREE, _TAKEN = -1, 0  # All bits or none, so that they serve as masks.
 # A primitive polynomial of each degree k, as bits, up to the most nodes that `fits_bytes` admits.
 _POLYNOMIALS = (0x1, 0x3, 0x7, 0xB, 0x13, 0x25, 0x43, 0x83, 0x11D, 0x211, 0x409)
 
@@ -26,14 +27,16 @@ def rewire_small(
 ) -> int:
     """Run the trials on a list of edges, in place, and return the successes."""
     labels, ends = _new_labels(n), np.empty(2 * len(sources), np.uint32)
-    taken = np.zeros(len(labels) * len(labels), np.uint8)
-    taken[0] = 1  # The place of every self-loop.
+    free = np.empty(len(labels) * len(labels), np.int8)
+    for place in range(len(free)):
+        free[place] = _FREE
+    free[0] = _TAKEN  # The place of every self-loop.
     for edge in range(len(sources)):
         a, b = labels[sources[edge]], labels[targets[edge]]
-        ends[2 * edge], ends[2 * edge + 1], taken[_U(a ^ b)] = a, b, 1
+        ends[2 * edge], ends[2 * edge + 1], free[_U(a ^ b)] = a, b, _TAKEN
     successes = 0
     while trials > 0 and not stop[0]:
-        done, state = _try_swaps(ends, taken, min(trials, TRIALS_BETWEEN_POLLS), state)
+        done, state = _try_swaps(ends, free, min(trials, TRIALS_BETWEEN_POLLS), state)
         successes, trials = successes + done, trials - TRIALS_BETWEEN_POLLS
     node_bits = np.uint32(len(labels) - 1)
     for edge in range(len(sources)):
@@ -62,21 +65,22 @@ def _doubled(element: int, polynomial: int) -> int:
 
 
 @step
-def _try_swaps(
-    ends: Nodes, taken: NDArray[np.uint8], trials: int, state: State
-) -> tuple[int, State]:
-    """A failed trial writes back what it found, as a branch would often be missed."""
-    failures = 0
-    for _ in range(trials):
+def _try_swaps(ends: Nodes, free: NDArray[np.int8], trials: int, state: State) -> tuple[int, State]:
+    """A failed trial writes back what it found, as a branch would often be missed.
+
+    Updates are in place, since holding on to the values read would take more registers than exist.
+    """
+    successes = 0
+    for _ in range(_U(trials)):
         word, state = next_word(state)
         i, j = pick_ends(word, len(ends))
         a, b, c, d = _U(ends[i ^ _U(1)]), _U(ends[i]), _U(ends[j ^ _U(1)]), _U(ends[j])
-        has_ad, has_cb = taken[a ^ d], taken[c ^ b]
-        invalid = has_ad | has_cb
-        valid = invalid ^ np.uint8(1)
-        taken[a ^ b] = taken[c ^ d] = invalid
-        taken[a ^ d], taken[c ^ b] = has_ad | valid, has_cb | valid
-        change = (b ^ d) * _U(valid)
-        ends[i], ends[j] = b ^ change, d ^ change
-        failures += int(np.int64(invalid))
-    return trials - failures, state
+        valid = np.int64(free[a ^ d]) & np.int64(free[c ^ b])
+        free[a ^ b] = free[c ^ d] = valid
+        free[a ^ d] ^= valid
+        free[c ^ b] ^= valid
+        change = np.uint32(np.int64(b ^ d) & valid)
+        ends[i] ^= change
+        ends[j] ^= change
+        successes -= int(valid)
+    return successes, state
