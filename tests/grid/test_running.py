@@ -79,6 +79,18 @@ def test_an_array_that_the_function_uses_again_is_copied():
     assert table(fill, {"n": 1}, 20)["x"].nunique() == 40
 
 
+def test_a_dict_that_the_function_uses_again_is_copied():
+    row = {}
+
+    def fill(n, rng):
+        row.update(x=rng.random(), count=int(rng.integers(2**62)))
+        return row
+
+    found = table(fill, {"n": 1}, 20)
+    assert found[["x", "count"]].nunique().tolist() == [20, 20]
+    assert found["count"].dtype == np.int64
+
+
 def test_outputs_that_differ_between_replications(tmp_path):
     def uneven(n, rng):
         return {"x": 1, "note": "rare"} if rng.random() < 0.3 else {"x": 0.5}

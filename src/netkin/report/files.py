@@ -19,7 +19,8 @@ _DPI = 200
 _FORMULA = re.compile(r"(^(?![+-]\d+(\.\d+)?\Z)|[;\t\r\n])(?=[\s\"]*[=+\-@])")
 _SAVING: Any = {
     "pdf.fonttype": 42,  # TrueType fonts stay editable, and journals refuse the default kind.
-    "figure.autolayout": False,
+    "ps.fonttype": 42,  # PDFs read this too, and would embed a font again for letters past 255.
+    "figure.autolayout": False,  # Either of these would bring a layout engine back.
     "figure.constrained_layout.use": False,
 }
 
