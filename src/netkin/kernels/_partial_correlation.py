@@ -14,7 +14,7 @@ from netkin.kernels._unaligned import prefetch, transpose
 
 # A variable of whose variance the others leave less than this share is their linear combination.
 SINGULAR = 1e-11
-_SYMMETRY = 1e-6  # As a correlation; float32 rounding passes.
+SYMMETRY = 1e-6  # As a correlation; float32 rounding passes.
 
 
 @kernel
@@ -73,7 +73,7 @@ def _read_correlations(covs: Floats, row: Vectors, scales: Vectors, triangle: Ve
         store(scales, i, scale)
         for j in range(i):
             entry, both = load(row, j), scale * load(scales, j)
-            valid = valid & (abs(entry - load(triangle, start + j)) * both < _SYMMETRY)
+            valid = valid & (abs(entry - load(triangle, start + j)) * both < SYMMETRY)
             store(triangle, start + j, entry * both)
         store(triangle, start + i, one)
         for j in range(i + 1, p):  # These wait there to be compared with their mirror images.

@@ -10,13 +10,13 @@ from netkin._core.limits import MAX_VARIABLES, check_limit, check_result_size
 from netkin._core.parallel import count_workers, run_chunks
 from netkin._core.stacks import Stack, as_stack
 from netkin.kernels import _status
-from netkin.kernels._partial_correlation import SINGULAR, fill_partial_correlations
+from netkin.kernels._partial_correlation import SINGULAR, SYMMETRY, fill_partial_correlations
 from netkin.kernels._simd import LANES64
 from netkin.kernels._types import Flags, Floats
 
 _SINGULAR_IN_FLOAT32 = 1e-6
 # One matrix per lane stops paying when lanes stay idle, or the matrices outgrow the cache.
-_MOST_NODES_A_MATRIX, _MOST_NODES = 90, 600
+_MOST_NODES_A_MATRIX, _MOST_NODES = 110, 600
 
 
 def partial_correlation(cov: Any, *, workers: int | None = None) -> Any:
@@ -68,10 +68,12 @@ def partial_correlation(cov: Any, *, workers: int | None = None) -> Any:
 
 def _invert_with_lapack(stack: Stack, index: int, network: Floats) -> bool:
     """Fill in one plainly sound matrix's network. Any other is the kernel's to judge."""
-    from scipy.linalg import issymmetric, lapack
+    from scipy.linalg import lapack
 
     cov = stack.chunk(index, index + 1)[0]
-    if not (np.isfinite(cov).all() and (issymmetric(cov) or issymmetric(cov, rtol=1e-9))):
+    with np.errstate(all="ignore"):  # An entry that is not finite makes the asymmetry so too.
+        asymmetry = np.subtract(cov, cov.T, out=network).max()
+    if not asymmetry < SYMMETRY * cov.diagonal().min():
         return False
     factor, failed = lapack.dpotrf(cov.T)
     precision, failed_too = lapack.dpotri(factor, overwrite_c=True)
