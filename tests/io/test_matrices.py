@@ -302,4 +302,4 @@ def test_a_gap_in_the_diagonal_is_named(tmp_path):
 def test_too_many_cells(read, monkeypatch):
     monkeypatch.setattr("netkin.io.text.files.MAX_CELLS", 20)
     with pytest.raises(ValueError, match=r"25 cells; the limit is 20\. Save it as \.npy"):
-        read(bare(MATRIX, sep="|"))
+        read(bare(MATRIX))

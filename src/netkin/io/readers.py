@@ -69,11 +69,17 @@ def read_table(
         numbers = parse_numbers(numeric, _decimal(decimal), table.source, way_out=_WAY_OUT)
     found = dict(zip(numeric, numbers, strict=True))
     frame = import_extra("pandas", "Reading files").DataFrame(
-        {x: found[x] if x in found else with_gaps(as_labels(words[x])).to_numpy() for x in names}
+        {x: found[x] if x in found else _as_strings(words[x]) for x in names}
     )
     if ROW_NAMES in frame and ROW_NAMES not in found:
         return frame.set_index(ROW_NAMES).rename_axis(None)
     return frame.drop(columns=ROW_NAMES, errors="ignore")
+
+
+def _as_strings(cells: Any) -> Any:
+    """A column of words in pandas' own type. Each distinct one is converted once."""
+    labels = as_labels(cells).array
+    return with_gaps(labels.categories.to_series()).astype("str").array.take(labels.codes)
 
 
 def read_survey(

@@ -27,9 +27,10 @@ from netkin.kernels._types import Floats, Integers
 
 _SAMPLE_ROWS = 50
 _WIDEST_LIST = 200  # A wider edge list gets no help with its titles.
-_LARGEST_BARE = 2**22  # In bytes.
+_MANY_BYTES, _SHORT_NUMBER = 2**22, 6  # Past both, in bytes, Arrow is quicker than `loadtxt`.
 # Also a Markdown fence, but not #N/A or a #hashtag.
 _COMMENT = re.compile(rb"(?<![^\r\n])([#%]([#% \t][^\r\n]*)?|```\w*)(?![^\r\n])")
+_NUMBER_FIRST = re.compile(rb"\s*([-+.\d]|nan|inf).*", re.IGNORECASE)  # A first line.
 _SMALLER = "Save it as .npy, or as one file for each subject."
 
 Row = Sequence[str]
@@ -123,17 +124,20 @@ def _may_hide_thousands(values: Floats) -> bool:
 def bare_matrix(content: bytes) -> Floats | None:
     """A square of numbers that leaves nothing in doubt; None for any other text.
 
-    A `Grid` gives the same, but for a few nodes it takes far longer, and it has to import Arrow.
+    A `Grid` gives the same, but it has to import Arrow, and takes far longer for a few nodes.
     """
-    if len(content) > _LARGEST_BARE:
+    if not (found := _NUMBER_FIRST.match(content)):
         return None
-    text = content.decode().strip("\r\n")
-    first, n = text.partition("\n")[0], text.count("\n") + 1
+    first = found[0].decode()
     separator = next((each for each in "\t;," if each in first), None)
-    if not 3 < len(first.split(separator)) == n:  # Up to three columns could be an edge list's.
+    n = len(first.split(separator))
+    is_slower = len(content) > max(_MANY_BYTES, _SHORT_NUMBER * n * n)
+    if is_slower or not 3 < n <= files.MAX_CELLS**0.5:  # Three columns could be an edge list's.
+        return None
+    if len(lines := content.decode().strip("\r\n").split("\n")) != n:
         return None
     try:
-        values = np.loadtxt(text.split("\n"), delimiter=separator, comments=None, ndmin=2)
+        values = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
     except ValueError:
         return None
     may_be_labels = (values[0, 2:] > values[0, 1:-1]).all()

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from netkin.io.text.strings import arrow
+from netkin.io.text.strings import arrow, cut
 from netkin.kernels._delimited import cut_columns
 
 _SAMPLE_ROWS = 200
@@ -111,8 +111,7 @@ def cut_quickly(
         if rows <= 0:
             return None
         for column, own_cells, own in zip(chunks, cells, offsets[:, : rows + 1], strict=True):
-            buffers = map(arrow().py_buffer, (own, own_cells))
-            strings = arrow().StringArray.from_buffers(rows, *buffers)
-            column.append(arrow().concat_arrays([strings]))  # A copy: the buffers are used again.
+            # A copy, as the buffers are used again.
+            column.append(arrow().concat_arrays([cut(own_cells, own)]))
         start += used
     return [arrow().chunked_array(column, arrow().string()) for column in chunks]

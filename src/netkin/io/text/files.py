@@ -8,6 +8,7 @@ import lzma
 import math
 import os
 import re
+import stat
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,7 @@ from typing import Any
 
 from netkin._core.errors import import_extra, warn
 from netkin._core.limits import check_limit
-from netkin.io.text.strings import arrow, one_string
+from netkin.io.text.strings import arrow, cut
 
 MAX_FILE_BYTES = 2**30
 MAX_CELLS = 50_000_000  # Where every cell becomes a Python object.
@@ -66,8 +67,8 @@ def reading_as(path: Path, kind: str) -> Iterator[None]:
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
     """A file's content, unpacked if it is compressed."""
     limit = limit or MAX_FILE_BYTES
-    size = path.stat().st_size
-    check_limit(f"{path} has {{}} bytes", size, limit, SMALLER)
+    about = path.stat()
+    check_limit(f"{path} has {{}} bytes", about.st_size, limit, SMALLER)
     with path.open("rb") as file:
         start = file.peek(8)
         for kind, (signature, unpack) in _PACKINGS.items():
@@ -76,7 +77,7 @@ def read_bytes(path: Path, limit: int | None = None) -> bytes:
                     content: bytes = unpacked.read(limit + 1)
                 break
         else:
-            content = file.read(size if path.is_file() else limit + 1)
+            content = file.read(about.st_size if stat.S_ISREG(about.st_mode) else limit + 1)
     if len(content) > limit:
         raise ValueError(f"{path} unpacks to more than the limit of {limit:,} bytes. {SMALLER}")
     return content
@@ -114,7 +115,7 @@ def read_utf8(path: Path, encoding: str | None = None) -> bytes:
 
 def _is_utf8(content: bytes) -> bool:
     try:
-        one_string(content).validate(full=True)
+        cut(content, [0, len(content)]).validate(full=True)
     except arrow().ArrowInvalid:
         return False
     return True

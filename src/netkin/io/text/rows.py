@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin.io.text.delimited import lines_of, split_rows
-from netkin.io.text.strings import arrow, compute, one_string, take, to_numpy
+from netkin.io.text.strings import arrow, compute, cut, from_numpy, take, to_numpy
 from netkin.kernels._types import Integers
 
-type Batch = Any  # An Arrow array with a list of strings for each row.
+type Batch = Any  # An Arrow array with a list of trimmed strings for each row.
 
 _BATCH_BYTES = 2**20
 _BATCH_ROWS = 1000
@@ -34,8 +34,7 @@ class Rows:
 
     def __init__(self, batches: Iterable[Batch]) -> None:
         batches = list(batches)
-        cells = [compute().utf8_trim_whitespace(batch.values) for batch in batches]
-        self.strings = arrow().concat_arrays([*cells, one_string(b"")])
+        self.strings = arrow().concat_arrays([*(x.values for x in batches), cut(b"", [0, 0])])
         self.is_filled = to_numpy(compute().binary_length(self.strings)) > 0
         lengths = [np.diff(to_numpy(batch.offsets)) for batch in batches]
         self.lengths = np.concatenate([*lengths, np.empty(0, np.int64)])
@@ -67,7 +66,8 @@ class Rows:
 def as_batches(rows: Iterable[Sequence[str]]) -> Iterator[Batch]:
     """Rows of Python's strings, a few at a time."""
     for some in itertools.batched(rows, _BATCH_ROWS, strict=False):
-        yield arrow().array(some, arrow().list_(arrow().string()))
+        batch = arrow().array(some, arrow().list_(arrow().string()))
+        yield _with_cells(batch, compute().utf8_trim_whitespace(batch.values))
 
 
 def split_batches(content: bytes, separator: str, source: str) -> Iterator[Batch]:
@@ -87,11 +87,7 @@ def _split_at_all_separators(text: bytes, separator: str) -> Batch | None:
     """None if that may be wrong, because a quote does more than to enclose one of the pieces."""
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    lines = compute().split_pattern(one_string(text.removesuffix(b"\n")), "\n").values
-    if separator == " ":
-        batch = compute().utf8_split_whitespace(compute().utf8_trim_whitespace(lines))
-    else:
-        batch = compute().split_pattern(lines, separator)
+    batch = _split_at_spaces(text) if separator == " " else _split_at(text, separator)
     if b'"' not in text:
         return batch
     cells = batch.values
@@ -99,4 +95,23 @@ def _split_at_all_separators(text: bytes, separator: str) -> Batch | None:
     sizes = to_numpy(compute().binary_length(cells.filter(enclosed)))
     if 2 * len(sizes) != text.count(b'"') or (sizes < 2).any():
         return None
-    return arrow().ListArray.from_arrays(batch.offsets, compute().ascii_trim(cells, '"'))
+    return _with_cells(batch, compute().utf8_trim_whitespace(compute().ascii_trim(cells, '"')))
+
+
+def _split_at_spaces(text: bytes) -> Batch:
+    return compute().utf8_split_whitespace(_split_at(text, "\n").values)
+
+
+def _split_at(text: bytes, separator: str) -> Batch:
+    """At every separator and line feed. Arrow's `split_pattern` takes longer."""
+    codes = np.frombuffer(bytearray(text if text.endswith(b"\n") else text + b"\n"), np.uint8)
+    ends = np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))
+    row_ends = np.flatnonzero(codes[ends] == ord("\n"))
+    codes[ends] = ord(" ")  # So each separator is trimmed off its cell.
+    trim = compute().ascii_trim_whitespace if text.isascii() else compute().utf8_trim_whitespace
+    cells = trim(cut(codes, np.append(0, ends + 1)))
+    return arrow().ListArray.from_arrays(from_numpy(np.append(0, row_ends + 1)), cells)
+
+
+def _with_cells(batch: Batch, cells: Any) -> Batch:
+    return arrow().ListArray.from_arrays(batch.offsets, cells)

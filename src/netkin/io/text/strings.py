@@ -26,16 +26,21 @@ def compute() -> ModuleType:
     return import_extra("pyarrow.compute", "Reading files")
 
 
-def one_string(content: bytes) -> Any:
-    """An array of one string, which is neither copied nor checked."""
-    offsets = np.array([0, len(content)], np.int32)
-    return arrow().StringArray.from_buffers(1, *map(arrow().py_buffer, (offsets, content)))
+def cut(content: Any, offsets: Any) -> Any:
+    """The strings between these offsets in some bytes, which are neither copied nor checked."""
+    buffers = map(arrow().py_buffer, (np.asarray(offsets, np.int32), content))
+    return arrow().StringArray.from_buffers(len(offsets) - 1, *buffers)
 
 
 def take(strings: Any, places: Integers) -> Any:
     """The strings at these places, as a flat array."""
+    return strings.take(from_numpy(places))
+
+
+def from_numpy(places: Integers) -> Any:
+    """Positions as a flat Arrow array."""
     buffers = [None, arrow().py_buffer(np.ascontiguousarray(places, np.int64))]
-    return strings.take(arrow().Array.from_buffers(arrow().int64(), places.size, buffers))
+    return arrow().Array.from_buffers(arrow().int64(), places.size, buffers)
 
 
 def to_numpy(numbers: Any) -> NDArray[Any]:
