@@ -44,10 +44,11 @@ def read(kind, width):
             found["ours"] = read_survey(path, "country", items=items).tables["DE"]
 
         def theirs():
-            found["theirs"] = pd.read_csv(path, usecols=["country", *items])
+            table = pd.read_csv(path, usecols=["country", *items])
+            found["theirs"] = dict(list(table.groupby("country")))["DE"]
 
         seconds = best_seconds(ours, theirs, budget=0)
     work = f"21 of {width} columns from 200 MB of CSV: {kind}"
-    expected = found["theirs"].query("country == 'DE'")[items]
+    expected = found["theirs"][items]
     check_agreement(work, found["ours"].fillna(99), expected.fillna(99), 1e-12)
-    return Row(work, f"pandas {pd.__version__} read_csv, unchecked", 1, *seconds)
+    return Row(work, f"pandas {pd.__version__} read_csv and groupby, unchecked", 1, *seconds)
