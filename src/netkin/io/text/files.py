@@ -20,7 +20,7 @@ from netkin._core.limits import check_limit
 from netkin.io.text.strings import arrow, cut
 
 MAX_FILE_BYTES = 2**30
-MAX_CELLS = 50_000_000  # Where every cell becomes a Python object.
+MAX_CELLS = 50_000_000  # Where all cells are held as text at once.
 SMALLER = "Save only the columns you need."
 _PACKINGS: dict[str, tuple[bytes, Any]] = {
     "gzip": (rb"\x1f\x8b", gzip.open),
