@@ -11,16 +11,16 @@ from netkin.ergm.model import Model
 from netkin.graph.packed import Graph
 from netkin.kernels._random import Key
 from netkin.kernels._types import Flags, Floats, Integers
-from netkin.kernels.ergm._chain import ASYMMETRIC, MUTUAL, N_MOVES, NO_KIND, NULL, Dyads, run_chain
-from netkin.kernels.ergm._dyads import Rows
-from netkin.kernels.ergm._loading import load_graph
+from netkin.kernels.ergm._chain import N_MOVES, NO_KIND, run_chain
+from netkin.kernels.ergm._dyads import ASYMMETRIC, MUTUAL, NULL, Dyads, Rows
+from netkin.kernels.ergm._loading import load_graph, new_rows
+from netkin.kernels.ergm._summary import measure
 from netkin.kernels.graph._packed import Nodes
 
 N_CHAINS = 4
 MAX_PROPOSALS = 10**15
 
 NO_GRAPHS: Rows = np.empty((0, 0, 0), np.uint64)
-_NO_MOVES: Integers = np.empty((0, 0), np.int64)
 _SECONDS_PER_PROPOSAL = 3e-8
 
 # A move takes one dyad, or two, from one kind to another. Each is used with its reverse.
@@ -61,10 +61,9 @@ class State:
     @classmethod
     def _of_arcs(cls, starts: Integers, targets: Nodes, can_move: bool) -> Self:
         n = len(starts) - 1
-        room = min(math.comb(n, 2), n * n if can_move else starts[-1] - starts[0])
-        rows = np.zeros((n, 2, -(-n // 64)), np.uint64)
-        state = cls(rows, np.empty(room, np.uint32), np.empty(NULL + 2, np.int64))
-        load_graph(starts, targets, rows, state.dyads, state.bounds)
+        room = min(math.comb(n, 2), n * n if can_move else starts.item(-1) - starts.item(0))
+        state = cls(new_rows(n), np.empty(room, np.uint32), np.empty(NULL + 2, np.int64))
+        load_graph(starts, targets, state.rows, state.dyads, state.bounds)
         return state
 
     @property
@@ -81,16 +80,11 @@ class State:
         """A state that can move by itself."""
         return type(self)(self.rows.copy(), self.dyads.copy(), self.bounds.copy())
 
-    def measure(self, model: Model) -> tuple[Floats, Floats]:
-        """The model's statistics, and the summary behind them: one draw, after no proposals."""
-        summary, read_out = np.empty(model.readout.shape[1]), np.empty((1, len(model.terms)))
-        key, stop = np.zeros(4, np.uint64), np.zeros(1, np.bool_)
-        run_chain(
-            self.rows, self.dyads, self.bounds, _NO_MOVES,
-            model.energies[0], model.readout, model.needs,
-            key, 0, 0, 0, 0, summary, read_out, NO_GRAPHS, stop,
-        )  # fmt: skip
-        return model.statistics(read_out[0]), summary
+    def measure(self, model: Model) -> Floats:
+        """The model's statistics."""
+        summary, counts = np.empty(model.readout.shape[1]), np.empty(len(model.terms))
+        measure(self.rows, self.dyads, self.bounds, model.readout, model.needs, summary, counts)
+        return counts
 
 
 class Chains:
@@ -126,7 +120,7 @@ class Chains:
         """
         n_stages, n_terms = np.atleast_2d(coef).shape[-2:]
         coefs = np.broadcast_to(coef, (N_CHAINS, n_stages, n_terms))
-        read_out = np.empty((*coefs.shape[:2], n_draws, n_terms))
+        counts = np.empty((*coefs.shape[:2], n_draws, n_terms))
         first_stream = self._n_streams
 
         def task(first: int, last: int, stop: Flags) -> None:
@@ -138,7 +132,7 @@ class Chains:
                         state.rows, state.dyads, state.bounds, self._moves,
                         coefs[chain, stage] @ model.energies, model.readout, model.needs,
                         self._key, first_stream + chain * n_stages + stage,
-                        burn_in, self.interval, self.most_tied, summary, read_out[chain, stage],
+                        burn_in, self.interval, self.most_tied, summary, counts[chain, stage],
                         NO_GRAPHS if graphs is None else graphs[chain], stop,
                     )  # fmt: skip
 
@@ -147,7 +141,7 @@ class Chains:
         run_chunks(task, N_CHAINS, seconds_each=seconds, workers=self._workers, open_ended=True)
         self._n_streams += N_CHAINS * n_stages
         self.n_proposals += N_CHAINS * proposals
-        return model.statistics(read_out)
+        return counts
 
 
 def proposal_cap(sweep: int) -> int:

@@ -103,9 +103,11 @@ def compare_networks(
     standardize = as_flag("standardize", standardize)
     match_density = as_flag("match_density", match_density)
     named = _named(networks, directed)
-    if options and all(isinstance(item, Fit) for item in named.values()):
+    is_fitted = all(isinstance(item, Fit) for item in named.values())
+    if options and is_fitted:
         raise TypeError(f"The networks are fitted already, so {next(iter(options))} has no use.")
-    generator, fits = as_generator(rng), []
+    # Seeding from the system takes as long as comparing small fits.
+    generator, fits = None if is_fitted and rng is None else as_generator(rng), []
     with progress_bar(len(named), progress) as show:
         for label, item in named.items():
             fits.append(_fitted(item, f"networks[{label!r}]", terms, directed, generator, options))
@@ -114,19 +116,12 @@ def compare_networks(
     if not match_density and any(fit.fixed_edges for fit in fits):
         raise ValueError("Fits with fixed_edges have no intercept, so they need match_density.")
     designs = [fit._design for fit in fits]
-    coefs, spreads = np.array([fit.coef for fit in fits]), np.array([*map(_spreads, designs)])
-    distance = np.empty((len(fits), len(fits)))
+    coefs, distance = np.array([fit.coef for fit in fits]), np.empty((len(fits), len(fits)))
+    spreads = np.array([*map(_spreads, designs)]) if standardize else None
     for target, design in enumerate(designs):
-        varies = (spreads > 0) & (spreads[target] > 0) & standardize
-        scales = np.divide(spreads, spreads[target], out=np.ones_like(spreads), where=varies)
-        carried = coefs * scales
-        own = _predictions(design, carried[[target]], match_density)
-        height = max(1, 2**20 // len(design.pairs))
-        for first in range(0, len(fits), height):
-            others = _predictions(design, carried[first : first + height], match_density)
-            squares = (others - own) ** 2 @ design.pairs / design.pairs.sum()
-            distance[target, first : first + height] = np.sqrt(squares)
-    np.fill_diagonal(distance, 0)
+        carried = coefs if spreads is None else coefs * _scales(spreads, spreads[target])
+        distance[target] = _mean_squares(design, carried, target, match_density)
+    np.sqrt(distance, out=distance)
     return NetworkComparison(tuple(map(str, named)), tuple(fits), distance)
 
 
@@ -178,6 +173,25 @@ def _spreads(design: Design) -> Floats:
     return spreads
 
 
-def _predictions(design: Design, coefs: Floats, match_density: bool) -> Floats:
-    logits = coefs @ design.changes.T
-    return logistic(logits + density_shifts(design, logits)[:, None] if match_density else logits)
+def _scales(spreads: Floats, own: Floats) -> Floats:
+    """What carries each network's coefficients over to one whose spreads are `own`."""
+    varies = (spreads > 0) & (own > 0)
+    scales: Floats = np.divide(spreads, own, out=np.ones_like(spreads), where=varies)
+    return scales
+
+
+def _mean_squares(design: Design, coefs: Floats, own: int, match_density: bool) -> Floats:
+    """How far each row of coefficients predicts from the row `own`, a block of rows at a time."""
+    height, out = max(1, 2**20 // len(design.pairs)), np.empty(len(coefs))
+    blocks = [slice(first, first + height) for first in range(0, len(coefs), height)]
+    reference = None
+    for block in (blocks.pop(own // height), *blocks):  # The block with that row comes first.
+        logits = coefs[block] @ design.changes.T
+        if match_density:
+            logits += density_shifts(design, logits)[:, None]
+        predicted = logistic(logits)
+        if reference is None:
+            reference = predicted[own % height]
+        out[block] = (predicted - reference) ** 2 @ design.pairs
+    out /= design.pairs.sum()
+    return out

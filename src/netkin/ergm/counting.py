@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from netkin.ergm.chains import State
 from netkin.ergm.model import as_graphs, model_for
 from netkin.kernels._types import Floats
+from netkin.kernels.ergm._summary import measure_graphs
 
 
 def statistics(graph: Any, terms: Sequence[str] | str, *, directed: bool | None = None) -> Floats:
@@ -22,7 +22,7 @@ def statistics(graph: Any, terms: Sequence[str] | str, *, directed: bool | None 
     """
     graphs = as_graphs(graph, "graph", directed)
     model = model_for(terms, graphs)
-    counts = np.empty((graphs.n_graphs, len(model.terms)))
-    for index, row in enumerate(counts):
-        row[:] = State.of_graph(graphs, index, can_move=False).measure(model)[0]
+    counts = np.empty((len(graphs.starts), len(model.terms)))
+    scratch = np.empty((1, model.readout.shape[1]))
+    measure_graphs(graphs.starts, graphs.targets, model.readout, model.needs, scratch, counts)
     return counts.reshape(*graphs.stack_shape, len(model.terms))

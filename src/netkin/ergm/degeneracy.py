@@ -140,7 +140,7 @@ def _packed_graphs(model: Model, n_edges: int) -> tuple[Floats, Floats]:
         ties = np.zeros((n, n), bool)
         ties[first[: mutual_pairs + left], second[: mutual_pairs + left]] = True
         ties[second[:mutual_pairs], first[:mutual_pairs]] = True
-        statistics.append(State.of_matrix(ties).measure(model)[0])
+        statistics.append(State.of_matrix(ties).measure(model))
         # Relabelling gives at least as many graphs as there are ways to place the busiest nodes.
         degrees = ties.sum(axis=1)
         entropy.append(log_choose(n, int((degrees == degrees.max()).sum())))

@@ -86,7 +86,7 @@ def fit(
     key, workers = as_key(rng), count_workers(workers)
     checked = as_one_graph(graph, "graph", directed)
     model, state = model_for(terms, checked), State.of_graph(checked)
-    observed, design = state.measure(model)[0], design_of(model, state)
+    observed, design = state.measure(model), design_of(model, state)
     check_identified(model, design, fixed_edges)
     check_interior(model, state, observed)
     if method == "mple":

@@ -1,5 +1,6 @@
 """Goodness of fit: the observed graph among graphs simulated from its model."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +15,12 @@ from netkin._core.text import table, wrap
 from netkin.ergm.chains import Chains, State
 from netkin.ergm.model import Model, model_for
 from netkin.ergm.results import Fit, as_fit
-from netkin.ergm.simulation import MAX_SIMULATIONS, draw_blocks, settle
+from netkin.ergm.simulation import MAX_SIMULATIONS, draw_blocks, packed, settle
 from netkin.ergm.terms import UNDIRECTED_TRIADS, Term, as_terms
+from netkin.graph.packed import Graph
 from netkin.kernels._types import Flags, Floats
-from netkin.kernels.ergm._chain import TALLY_ENTRIES
 from netkin.kernels.ergm._distances import count_distances
+from netkin.kernels.ergm._summary import TALLY_ENTRIES, measure_graphs
 from netkin.kernels.graph._triads import TRIAD_NAMES
 
 _MOST_NAMED = 4
@@ -117,35 +119,37 @@ def goodness_of_fit(
     counter = Model(
         [*as_terms(triads, model.n, model.directed), histograms], model.n, model.directed
     )
-    profiles = [{"model": fit.observed} | _profile(counter, start)]
-    for counts, block in draw_blocks(chains, model, fit.coef, count, True, progress):
-        for own, ties in zip(counts, block, strict=True):
-            profiles.append({"model": own} | _profile(counter, State.of_matrix(ties)))
+    profiles = [{"model": fit.observed[None]} | _profiles(counter, graph)]
+    for counts, ties in draw_blocks(chains, model, fit.coef, count, True, progress):
+        profiles.append({"model": counts} | _profiles(counter, packed([ties], graph, (len(ties),))))
+    # Ends that are draws keep a band whole, and its coverage from falling short.
+    lowest = math.floor((count - 1) * ((1 - confidence) / 2))
+    highest = math.ceil((count - 1) * ((1 + confidence) / 2))
     panels = {}
     for name in profiles[0]:
-        values = np.array([profile[name] for profile in profiles])
+        values = np.concatenate([profile[name] for profile in profiles])
         labels = {"model": fit.terms, "triads": triads}.get(name)
         if labels is None:
             labels, values = _trimmed(values, name == "distance")
-        # Quantiles that are draws keep a band's ends whole, and its coverage from falling short.
-        low = np.quantile(values[1:], (1 - confidence) / 2, axis=0, method="lower")
-        high = np.quantile(values[1:], (1 + confidence) / 2, axis=0, method="higher")
+        low, high = np.sort(values[1:], axis=0)[[lowest, highest]]
         pvalues = resampled_pvalues(values[0], values[1:], "two-sided")
         panels[name] = Panel(labels, values[0], values[1:], low, high, pvalues)
     return GoodnessOfFit(panels, confidence)
 
 
-def _profile(counter: Model, state: State) -> dict[str, Floats]:
-    triads, summary = state.measure(counter)
-    senders, receivers, partners = summary[TALLY_ENTRIES:].reshape(3, -1)
-    ordered = np.zeros(counter.n, np.int64)
-    count_distances(state.rows, np.empty((3, state.rows.shape[2]), np.uint64), ordered)
-    distances = ordered / (1 if counter.directed else 2)
-    distances[0] = counter.n_pairs - distances.sum()  # The pairs with no path.
+def _profiles(counter: Model, graphs: Graph) -> dict[str, Floats]:
+    """Each panel's counts, with a row for each graph."""
+    links, count = (graphs.starts, graphs.targets), graphs.n_graphs
+    summaries = np.empty((count, counter.readout.shape[1]))
+    triads = np.empty((count, len(counter.terms)))
+    measure_graphs(*links, counter.readout, counter.needs, summaries, triads)
+    senders, receivers, partners = np.hsplit(summaries[:, TALLY_ENTRIES:], 3)
+    distances = count_distances(*links) / (1 if counter.directed else 2)
+    distances[:, 0] = counter.n_pairs - distances.sum(axis=1)  # The pairs with no path.
     degrees = (
         {"out_degree": senders, "in_degree": receivers} if counter.directed else {"degree": senders}
     )
-    return degrees | {"shared_partners": partners, "distance": distances, "triads": triads[:-1]}
+    return degrees | {"shared_partners": partners, "distance": distances, "triads": triads[:, :-1]}
 
 
 def _trimmed(histograms: Floats, of_distances: bool) -> tuple[tuple[str, ...], Floats]:

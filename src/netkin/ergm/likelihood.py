@@ -55,7 +55,7 @@ def normalizers(
     joint = Model([*model.terms, Term("base", dyads=worth)], model.n, model.directed)
     origin = np.append(np.zeros_like(coef), 1)
     direction = np.append(coef, -1)
-    observed = float(chains.start.measure(joint)[0] @ direction)
+    observed = float(chains.start.measure(joint) @ direction)
     half, n_stages = N_CHAINS // 2, _FIRST_STAGES
     while True:
         length = max(_FEWEST_DRAWS, n_draws // n_stages)

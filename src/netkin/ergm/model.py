@@ -10,13 +10,11 @@ from netkin._core.limits import check_limit
 from netkin.ergm.terms import Term, as_terms, term_texts
 from netkin.graph.packed import Graph, as_graph
 from netkin.kernels._types import Floats
-from netkin.kernels.ergm._chain import TALLY_ENTRIES
 from netkin.kernels.ergm._dyads import PAIR_ENTRIES
+from netkin.kernels.ergm._summary import SIXTHS, TALLY_ENTRIES
 
 MAX_NODES = 5_000  # The sampler numbers dyads with 24 bits.
 
-# A triad is met at each of its tied dyads. Counting sixths keeps the sums whole, and so exact.
-_SIXTHS = 6
 _STATES = np.arange(4)
 _HOLDS = (_STATES[:, None] & _STATES) == _STATES  # [s, a]: state s has every arc of state a.
 _INCLUSION_EXCLUSION = np.rint(np.linalg.inv(_HOLDS))
@@ -36,7 +34,6 @@ class Model:
         self.names = tuple(term.name for term in terms)
         self.energies = np.zeros((len(terms), PAIR_ENTRIES + 3 * n))
         self.readout = np.zeros((len(terms), TALLY_ENTRIES + 3 * n))
-        self._of_empty_triads = np.zeros(len(terms))
         for k, term in enumerate(terms):
             self._tabulate(k, term)
         self.needs = (
@@ -61,27 +58,24 @@ class Model:
         """The possible edges."""
         return self.n_dyads * (2 if self.directed else 1)
 
-    def statistics(self, read_out: Floats) -> Floats:
-        """The statistics, from what a kernel has read out."""
-        return read_out / _SIXTHS + self._of_empty_triads
-
     def _tabulate(self, k: int, term: Term) -> None:
         changes = self.energies[k, :PAIR_ENTRIES].reshape(4, 4, -1)
         tally = self.readout[k, :TALLY_ENTRIES].reshape(4, -1)
         if term.dyads is not None:
             changes[:, :, 0] += term.dyads - term.dyads[:, None]
-            tally[:, 0] += _SIXTHS * term.dyads
+            tally[:, 0] += SIXTHS * term.dyads
         if term.triads is not None:
             worth = term.triads.reshape(4, 4, 4).T  # By the states of i-j, i-k and j-k.
             sums = _sum_over_third_nodes(worth, self.n)
             changes += sums - sums[_STATES, _STATES][:, None]
-            shares = _SIXTHS * (worth - term.triads[0]) / _TIED_DYADS
+            shares = SIXTHS * (worth - term.triads[0]) / _TIED_DYADS
             tally += _sum_over_third_nodes(shares, self.n)[_STATES, _STATES]
-            self._of_empty_triads[k] = term.triads[0] * math.comb(self.n, 3)
+        # The constant: what the graph's triads would be worth if all were empty.
+        tally[0, 0] = 0.0 if term.triads is None else SIXTHS * term.triads[0] * math.comb(self.n, 3)
         for place, values in enumerate((term.senders, term.receivers, term.partners)):
             if values is not None:
                 self.energies[k, PAIR_ENTRIES:].reshape(3, -1)[place] = values
-                self.readout[k, TALLY_ENTRIES:].reshape(3, -1)[place] = _SIXTHS * values
+                self.readout[k, TALLY_ENTRIES:].reshape(3, -1)[place] = SIXTHS * values
 
 
 def _sum_over_third_nodes(worth: Floats, n: int) -> Floats:
@@ -96,11 +90,11 @@ def _sum_over_third_nodes(worth: Floats, n: int) -> Floats:
 
 def as_graphs(value: object, name: str, directed: bool | None) -> Graph:
     """Check one graph or a stack, and drop its weights."""
-    graph = as_graph(value, name, directed).binary()
-    check_limit(f"{name} has {{}} nodes", graph.n_nodes, MAX_NODES, "Model a subgraph.")
+    graph = as_graph(value, name, directed)
+    check_limit(name + " has {} nodes", graph.n_nodes, MAX_NODES, "Model a subgraph.")
     if graph.n_nodes < 3:
         raise ValueError(f"{name} has {graph.n_nodes} nodes, and a model needs at least 3.")
-    return graph
+    return graph.binary()
 
 
 def as_one_graph(value: object, name: str, directed: bool | None) -> Graph:

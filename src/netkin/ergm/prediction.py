@@ -44,7 +44,7 @@ def tie_probabilities(fit: Fit, graph: Any = None, *, match_density: bool | None
         shift = float(density_shifts(design, (design.changes @ fit.coef)[None])[0])
     blocks = change_blocks(model, state, (fit.coef @ model.energies)[None])
     probabilities = np.concatenate([logistic(block[0] + shift) for _, block in blocks])
-    np.fill_diagonal(probabilities, 0)
+    probabilities.flat[:: model.n + 1] = 0.0
     return probabilities
 
 

@@ -37,7 +37,7 @@ class Design:
 
 def logistic(logits: Floats) -> Floats:
     """Probabilities from log odds."""
-    probabilities: Floats = 1 / (1 + np.exp(np.minimum(-logits, _LARGEST_EXPONENT)))
+    probabilities: Floats = np.reciprocal(1.0 + np.exp(np.minimum(-logits, _LARGEST_EXPONENT)))
     return probabilities
 
 
@@ -46,8 +46,8 @@ def change_blocks(model: Model, state: State, energies: Floats) -> Iterator[tupl
     height = max(1, _BLOCK_ENTRIES // (model.n * len(energies)))
     for first in range(0, model.n, height):
         block = np.zeros((len(energies), min(height, model.n - first), model.n))
-        for table, out in zip(energies, block, strict=True):
-            change_statistics(state.rows, first, table, model.needs, out)
+        for k in range(len(energies)):
+            change_statistics(state.rows, first, energies[k], model.needs, block[k])
         yield first, block
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from netkin._core.frames import as_frame
 from netkin._core.text import printable, table
 from netkin.ergm.results import Fit, as_fit
-from netkin.graph.packed import Graph
 from netkin.kernels._types import Floats
 
 
@@ -56,38 +55,30 @@ def compare_models(fits: Iterable[Fit] | Mapping[Any, Fit]) -> ModelComparison:
     if not isinstance(fits, Iterable):
         raise TypeError("fits must be a list or a mapping of results of ergm.fit.")
     named = dict(fits) if isinstance(fits, Mapping) else dict(enumerate(fits))
-    checked = [as_fit(fit, f"fits[{key!r}]") for key, fit in named.items()]
-    if not checked:
+    if not named:
         raise ValueError("fits is empty.")
+    checked = [as_fit(fit, f"fits[{key!r}]") for key, fit in named.items()]
+    first = _identity(checked[0])
     for key, fit in named.items():
-        if difference := _difference(fit, checked[0]):
+        if (own := _identity(fit)) != first:
+            difference = next(aspect for aspect in own if own[aspect] != first[aspect])
             raise ValueError(
                 f"fits[{key!r}] differs from the first fit in {difference}, so their likelihoods "
                 "cannot be compared."
             )
     labels = map(str, fits) if isinstance(fits, Mapping) else (" + ".join(f.terms) for f in checked)
-    aic = np.array([fit.aic for fit in checked])
+    figures = [(fit.aic, 2 * fit.log_likelihood_error, fit.explained_deviance) for fit in checked]
+    aic, errors, explained = np.array(figures).T
     delta = aic - aic.min()
-    errors = np.array([2 * fit.log_likelihood_error for fit in checked])
-    explained = np.array([fit.explained_deviance for fit in checked])
     support = np.exp(-delta / 2)
     return ModelComparison(tuple(labels), aic, errors, delta, support / support.sum(), explained)
 
 
-def _identity(graph: Graph) -> tuple[bool, bytes, bytes]:
-    """Equal for equal graphs, since each node's targets are sorted."""
-    starts = graph.starts[0]
-    arcs = graph.targets[starts[0] : starts[-1]]
-    return graph.directed, (starts - starts[0]).tobytes(), arcs.tobytes()
-
-
-def _difference(fit: Fit, first: Fit) -> str | None:
-    if _identity(fit.graph) != _identity(first.graph):
-        return "its graph"
-    if fit.fixed_edges != first.fixed_edges:
-        return "fixed_edges"
-    return (
-        "its use of pseudo-likelihood"
-        if (fit.method == "mple") != (first.method == "mple")
-        else None
-    )
+def _identity(fit: Fit) -> dict[str, object]:
+    """What fits must share. Equal graphs have equal bytes, since each node's targets are sorted."""
+    graph = fit.graph
+    return {
+        "its graph": (graph.directed, graph.starts.tobytes(), graph.targets.tobytes()),
+        "fixed_edges": fit.fixed_edges,
+        "its use of pseudo-likelihood": fit.method == "mple",
+    }

@@ -1,7 +1,7 @@
 """Graphs drawn from a model."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -93,7 +93,7 @@ def simulate(
     if not wants_graphs:
         counts = np.concatenate([block for block, _ in blocks])
         return counts[0] if size is None else counts
-    return _packed((ties for _, ties in blocks), graph, () if size is None else (count,))
+    return packed((ties for _, ties in blocks), graph, () if size is None else (count,))
 
 
 def _as_coefficients(coef: Any, model: Model) -> Floats:
@@ -166,7 +166,8 @@ def draw_blocks(
             show(min(count, done + N_CHAINS * most))
 
 
-def _packed(blocks: Iterator[Flags], like: Graph, stack_shape: tuple[int, ...]) -> Graph:
+def packed(blocks: Iterable[Flags], like: Graph, stack_shape: tuple[int, ...]) -> Graph:
+    """Blocks of adjacency matrices as one stack."""
     degrees, targets, n_arcs = [], [], 0
     for ties in blocks:
         degrees.append(ties.sum(axis=2))

@@ -21,6 +21,7 @@ _KNOWN = (
     "edges, mutual, asymmetric, triangles, ttriple, ctriple, twopath, kstar(k), istar(k), "
     "ostar(k), gwesp(decay), and triads from 003 to 300"
 )
+_LISTS = (list, tuple, Iterable)  # The abstract class is slow to test, so it comes last.
 _SYNONYMS = {"triangle": "triangles", "instar": "istar", "outstar": "ostar", "star": "kstar"}
 UNDIRECTED_TRIADS = ("003", "102", "201", "300")
 
@@ -40,7 +41,7 @@ class Term:
 def term_texts(terms: object) -> tuple[str, ...]:
     """Check a list of names, or one text with `+` between them."""
     names = terms.split("+") if isinstance(terms, str) else terms
-    if not isinstance(names, Iterable) or isinstance(names, set | frozenset):
+    if not isinstance(names, _LISTS) or isinstance(names, (set, frozenset)):
         raise TypeError(f"terms must be a list of names such as ['edges'], not {terms!r}.")
     names = tuple(names)
     if not names:

@@ -1,40 +1,34 @@
 """A Metropolis-Hastings chain over graphs, and the statistics of its draws.
 
-`dyads` lists every dyad as `i << 16 | j`, sorted by kind: mutual, asymmetric, null. Kind `k`
-runs from `bounds[k]` to `bounds[k + 1]`. A proposal draws a dyad of one kind and gives it another,
-so it costs the same at any density, and a mutual dyad can come or go in one step. A chain that
-keeps the edge count changes two dyads at once.
+A proposal draws a dyad of one kind and gives it another, so it costs the same at any density, and
+a mutual dyad can come or go in one step. A chain that keeps the edge count changes two at once.
 """
 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._random import Key, State, new_stream, next_uniform, next_word
 from netkin.kernels._types import Flags, Floats, Integers
+from netkin.kernels._unaligned import prefetch
 from netkin.kernels.ergm._dyads import (
-    N_OVERLAPS,
+    ASYMMETRIC,
+    MUTUAL,
+    NULL,
+    Dyads,
     Needs,
     Rows,
     dyad_state,
     energy_change,
-    overlaps,
-    shared_partners,
-    toggle,
+    set_dyad,
 )
+from netkin.kernels.ergm._summary import measure
 
-type Dyads = NDArray[np.uint32]
-
-MUTUAL, ASYMMETRIC, NULL = range(3)
 NO_KIND = -1
 # `moves` has this many equally likely rows, and lists each move as often as its reverse. A row is
 # (from, to, growth of kind `to`), then the same for a second dyad or NO_KIND.
 N_MOVES = 64
-# A summary is: overlaps summed over the dyads of each state, then the numbers of nodes by
-# out-degree, of nodes by in-degree, and of edges by shared partners. Statistics are linear in it.
-TALLY_ENTRIES = 4 * N_OVERLAPS
 
 _U = np.uint64
 
@@ -69,13 +63,7 @@ def run_chain(
         state = _advance(rows, dyads, bounds, moves, energies, needs, state, count, most_tied, stop)
         if stop[0]:
             return
-        _summarize(rows, dyads, bounds, needs, summary)
-        used = len(summary) if needs[2] or needs[3] else TALLY_ENTRIES
-        for term in range(len(readout)):
-            total = 0.0
-            for entry in range(used):
-                total += readout[term, entry] * summary[entry]
-            statistics[draw, term] = total
+        measure(rows, dyads, bounds, readout, needs, summary, statistics[draw])
         if len(graphs):
             for node in range(len(rows)):
                 for word in range(rows.shape[2]):
@@ -100,6 +88,8 @@ def _advance(
             break
         word, state = next_word(state)
         uniform, state = next_uniform(state)
+        # Null dyads outgrow the cache, so fetch the one that the next word would pick.
+        prefetch(dyads, _pick(bounds, NULL, NULL, 0, next_word(state)[0])[0])
         move = word & _U(N_MOVES - 1)
         source, target = moves[move, 0], moves[move, 1]
         slot, forward, backward = _pick(bounds, source, target, moves[move, 2], word)
@@ -110,22 +100,22 @@ def _advance(
         source2, target2 = moves[move, 3], moves[move, 4]
         if source2 == NO_KIND:
             if _accepts(uniform, gain, forward, backward):
-                toggle(rows, i, j, old ^ new)
+                set_dyad(rows, i, j, old, new)
                 _change_kind(dyads, bounds, slot, source, target, slot)
             continue
         word, state = next_word(state)
         slot2, forward2, backward2 = _pick(bounds, source2, target2, moves[move, 5], word)
         if forward2 == 0 or slot2 == slot:
             continue
-        toggle(rows, i, j, old ^ new)
+        set_dyad(rows, i, j, old, new)
         i2, j2, old2, new2 = _propose(rows, dyads[slot2], target2, word)
         gain += energy_change(rows, i2, j2, old2, new2, energies, needs)
         if _accepts(uniform, gain, forward * forward2, backward * backward2):
-            toggle(rows, i2, j2, old2 ^ new2)
+            set_dyad(rows, i2, j2, old2, new2)
             slot2 = _change_kind(dyads, bounds, slot, source, target, slot2)
             _change_kind(dyads, bounds, slot2, source2, target2, slot2)
         else:
-            toggle(rows, i, j, old ^ new)
+            set_dyad(rows, i, j, new, old)
     return state
 
 
@@ -171,34 +161,3 @@ def _change_kind(
         bounds[bound] += 1 - 2 * rises
         slot, kind = edge, kind + 2 * rises - 1
     return watched
-
-
-@step
-def _summarize(rows: Rows, dyads: Dyads, bounds: Integers, needs: Needs, summary: Floats) -> None:
-    directed, triads, degrees, partners = needs
-    n = len(rows)
-    for entry in range(len(summary)):
-        summary[entry] = 0.0
-    if triads:
-        for slot in range(bounds[NULL]):
-            i, j = np.int64(dyads[slot] >> 16), np.int64(dyads[slot] & 0xFFFF)
-            start = _U(N_OVERLAPS * dyad_state(rows, int(i), int(j)))
-            counts = overlaps(rows, int(i), int(j), directed)
-            for entry in range(N_OVERLAPS):
-                summary[start + _U(entry)] += counts[entry]
-    else:
-        summary[3 * N_OVERLAPS] = bounds[ASYMMETRIC]
-        summary[N_OVERLAPS] = bounds[NULL] - bounds[ASYMMETRIC]  # Either way counts the same.
-    if degrees:
-        for node in range(n):
-            counts = overlaps(rows, node, node, directed)
-            summary[TALLY_ENTRIES + counts[4]] += 1
-            summary[TALLY_ENTRIES + n + counts[8]] += 1
-    if partners:
-        for slot in range(bounds[NULL]):
-            a, b = int(np.int64(dyads[slot] >> 16)), int(np.int64(dyads[slot] & 0xFFFF))
-            arcs = dyad_state(rows, a, b)
-            if arcs & 1:
-                summary[TALLY_ENTRIES + 2 * n + shared_partners(rows, a, b)] += 1
-            if arcs & 2 and directed:
-                summary[TALLY_ENTRIES + 2 * n + shared_partners(rows, b, a)] += 1

@@ -1,8 +1,12 @@
 """How a model's energy, its coefficients times the statistics, changes with one dyad.
 
 A graph is held as bit rows, `rows[node, plane, word]`: plane 0 marks whom the node sends to, and
-plane 1 whom it receives from. A dyad `i, j` has state 0 (null), 1 (i to j), 2 (j to i) or 3
-(mutual). An undirected edge is a mutual dyad.
+plane 1 whom it receives from. The first word of plane 2 packs its out-degree, in-degree and mutual
+dyads, in 16 bits each. A dyad `i, j` has state 0 (null), 1 (i to j), 2 (j to i) or 3 (mutual). An
+undirected edge is a mutual dyad.
+
+Beside the rows, `dyads` lists dyads as `i << 16 | j`, sorted by kind: mutual, asymmetric, null.
+Kind `k` runs from `bounds[k]` to `bounds[k + 1]`.
 
 Every term is linear in a few counts, so a model is one flat table of energies:
 
@@ -22,13 +26,17 @@ from netkin.kernels._jit import inlined, kernel
 from netkin.kernels._types import Floats
 
 type Rows = NDArray[np.uint64]
+type Dyads = NDArray[np.uint32]
 # Whether the graph is directed, and whether the model reads triads, degrees, shared partners.
 type Needs = tuple[bool, bool, bool, bool]
 
+MUTUAL, ASYMMETRIC, NULL = range(3)
+N_PLANES = 3
 N_OVERLAPS = 16
 PAIR_ENTRIES = 4 * 4 * N_OVERLAPS
 
 _U = np.uint64
+_SHORT_ROW = 2  # Words. So few are counted sooner than a missed branch is undone.
 
 
 @inlined
@@ -40,13 +48,34 @@ def dyad_state(rows: Rows, i: int, j: int) -> int:
 
 
 @inlined
-def toggle(rows: Rows, i: int, j: int, arcs: int) -> None:
-    """Switch those arcs of a dyad that are set in `arcs`."""
-    forward, backward = _U(arcs & 1), _U(arcs >> 1)
-    rows[i, 0, j >> 6] ^= forward << _U(j & 63)
-    rows[j, 1, i >> 6] ^= forward << _U(i & 63)
-    rows[i, 1, j >> 6] ^= backward << _U(j & 63)
-    rows[j, 0, i >> 6] ^= backward << _U(i & 63)
+def set_dyad(rows: Rows, i: int, j: int, old: int, new: int) -> None:
+    """Take a dyad from state `old` to `new`."""
+    forward, backward = (new & 1) - (old & 1), (new >> 1) - (old >> 1)
+    rows[i, 0, j >> 6] ^= _U(forward & 1) << _U(j & 63)
+    rows[j, 1, i >> 6] ^= _U(forward & 1) << _U(i & 63)
+    rows[i, 1, j >> 6] ^= _U(backward & 1) << _U(j & 63)
+    rows[j, 0, i >> 6] ^= _U(backward & 1) << _U(i & 63)
+    mutual = (int(new == 3) - int(old == 3)) << 32
+    rows[i, 2, 0] = np.int64(rows[i, 2, 0]) + forward + (backward << 16) + mutual
+    rows[j, 2, 0] = np.int64(rows[j, 2, 0]) + backward + (forward << 16) + mutual
+
+
+@inlined
+def count_degrees(rows: Rows, node: int) -> None:
+    """Fill in a node's degrees from its bits."""
+    sent = received = mutual = 0
+    for word in range(rows.shape[2]):
+        sent += count_ones(rows[node, 0, word])
+        received += count_ones(rows[node, 1, word])
+        mutual += count_ones(rows[node, 0, word] & rows[node, 1, word])
+    rows[node, 2, 0] = sent | received << 16 | mutual << 32
+
+
+@inlined
+def degrees_of(rows: Rows, node: int) -> tuple[int, int, int]:
+    """A node's out-degree, in-degree and mutual dyads."""
+    packed = int(np.int64(rows[node, 2, 0]))
+    return packed & 0xFFFF, packed >> 16 & 0xFFFF, packed >> 32
 
 
 @inlined
@@ -55,36 +84,33 @@ def overlaps(rows: Rows, i: int, j: int, directed: bool) -> tuple[int, ...]:
 
     They may have more arcs. State 0 asks nothing, which leaves a degree; entry 0 is 1.
     """
-    oi = ii = mi = oj = ij = mj = oo = oin = om = io = iin = im = mo = min_ = mm = 0
-    if directed:
+    (oi, ii, mi), (oj, ij, mj) = degrees_of(rows, i), degrees_of(rows, j)
+    oo = oin = om = io = iin = im = mo = min_ = mm = 0
+    if not directed:
+        oo = oin = om = io = iin = im = mo = min_ = mm = shared_partners(rows, i, j)
+    elif rows.shape[2] <= _SHORT_ROW or _have_common_neighbour(rows, i, j):
         for word in range(rows.shape[2]):
             out_i, in_i = rows[i, 0, word], rows[i, 1, word]
             out_j, in_j = rows[j, 0, word], rows[j, 1, word]
             both_i, both_j = out_i & in_i, out_j & in_j
-            oj += count_ones(out_j)
-            ij += count_ones(in_j)
-            mj += count_ones(both_j)
-            oi += count_ones(out_i)
             oo += count_ones(out_i & out_j)
             oin += count_ones(out_i & in_j)
             om += count_ones(out_i & both_j)
-            ii += count_ones(in_i)
             io += count_ones(in_i & out_j)
             iin += count_ones(in_i & in_j)
             im += count_ones(in_i & both_j)
-            mi += count_ones(both_i)
             mo += count_ones(both_i & out_j)
             min_ += count_ones(both_i & in_j)
             mm += count_ones(both_i & both_j)
-    else:
-        for word in range(rows.shape[2]):
-            mi += count_ones(rows[i, 0, word])
-            mj += count_ones(rows[j, 0, word])
-            mm += count_ones(rows[i, 0, word] & rows[j, 0, word])
-        oi = ii = mi
-        oj = ij = mj
-        oo = oin = om = io = iin = im = mo = min_ = mm
     return 1, oj, ij, mj, oi, oo, oin, om, ii, io, iin, im, mi, mo, min_, mm
+
+
+@inlined
+def _have_common_neighbour(rows: Rows, i: int, j: int) -> bool:
+    common = _U(0)
+    for word in range(rows.shape[2]):
+        common |= (rows[i, 0, word] | rows[i, 1, word]) & (rows[j, 0, word] | rows[j, 1, word])
+    return bool(common)
 
 
 @inlined
