@@ -1,6 +1,5 @@
 """From connectivity matrices to graphs."""
 
-import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from netkin.graph.entries import check_size, is_dense
 from netkin.graph.packed import Graph, as_graph
 from netkin.graph.thresholding import cutoffs
 from netkin.graph.thresholding.candidates import (
+    Block,
     Candidates,
     IrregularError,
     dense_candidates,
@@ -24,7 +24,7 @@ from netkin.graph.thresholding.candidates import (
 )
 from netkin.kernels._types import Flags, Floats
 from netkin.kernels.graph._packed import EdgeLists
-from netkin.kernels.graph._thresholds import select_edges, write_edges
+from netkin.kernels.graph._thresholds import select_edges, write_matrices
 
 NEGATIVE_RULES = ("drop", "absolute", "signed")
 _BLOCK_ENTRIES = 100_000  # So that a block's passes run in the cache.
@@ -176,10 +176,8 @@ class _Job:
         self.n_levels = math.prod(level_shape)
         self.stack_shape = matrices.stack_shape + level_shape
 
-    def run(
-        self, take: Callable[[int, EdgeLists], None], plan: Callable[[int], None] | None = None
-    ) -> None:
-        """Give `take` each block's first index and edges, and `plan` their number beforehand."""
+    def run(self, take: Callable[[Block, cutoffs.Cut, Floats], None]) -> None:
+        """Give `take` each block, where to cut it, and the weights to keep, if any."""
         # A level's edges take about a quarter of the room of the entries.
         step = max(1, _BLOCK_ENTRIES // (self.matrices.width * (1 + self.n_levels // 4)))
         negative = self._request.negative
@@ -190,10 +188,7 @@ class _Job:
                 strengths = block.weights if negative == "drop" else np.abs(block.weights)
                 weights = block.weights if negative == "signed" else strengths
                 weights = weights if self._request.keep_weights else _BINARY
-                cut = self._rule.cut(block, strengths)
-                if plan:
-                    plan(int(cut.counts.sum()))
-                take(first, select_edges(*cut, block.sources, block.targets, weights))
+                take(block, self._rule.cut(block, strengths), weights)
 
         seconds = _SECONDS_PER_ENTRY * self.matrices.width * self.n_levels
         run_chunks(
@@ -212,10 +207,11 @@ def _run[Result](
     if is_dense(matrix):
         stack = as_stack(matrix, name)
         is_directed = directed is not None and as_flag("directed", directed)
-        with contextlib.suppress(IrregularError):
-            matrices = dense_candidates(stack, is_directed, request.negative != "drop")
+        matrices = dense_candidates(stack, is_directed, request.negative != "drop")
+        try:
             return collect(_Job(matrices, request, workers))
-        dtype = stack.array.dtype
+        except IrregularError:
+            dtype = stack.array.dtype
     else:
         dtype = matrix.dtype if hasattr(matrix, "tocoo") else np.dtype(np.float64)
     matrices = packed_candidates(as_graph(matrix, name, directed), name, dtype)
@@ -225,11 +221,11 @@ def _run[Result](
 def _to_array(job: _Job) -> Floats:
     n, count = job.matrices.n_nodes, math.prod(job.stack_shape)
     check_result_size(count * n * n, "Work in blocks, or pass a Graph, which gives a Graph.")
-    out = np.empty((count, n, n))
+    out = np.empty((job.matrices.size, job.n_levels, n, n))
 
-    def take(first: int, edges: EdgeLists) -> None:
-        part = out[first * job.n_levels :][: len(edges[0]) - 1]
-        write_edges(*edges, job.matrices.directed, part)
+    def take(block: Block, cut: cutoffs.Cut, weights: Floats) -> None:
+        part = out[block.first :]
+        write_matrices(*cut, block.sources, block.targets, weights, job.matrices.directed, part)
 
     job.run(take)
     return out.reshape(*job.stack_shape, n, n)
@@ -242,12 +238,13 @@ def _to_graphs(job: _Job) -> Graph:
     }
     arcs = 0
 
-    def plan(n_edges: int) -> None:
+    def take(block: Block, cut: cutoffs.Cut, weights: Floats) -> None:
         nonlocal arcs
-        arcs += n_edges * (1 if matrices.directed else 2)
+        arcs += int(cut.counts.sum()) * (1 if matrices.directed else 2)
         check_size("The result", matrices.n_nodes, arcs)
+        blocks[block.first] = select_edges(*cut, block.sources, block.targets, weights)
 
-    job.run(blocks.__setitem__, plan)
+    job.run(take)
     offsets, sources, targets, weights = zip(*map(blocks.pop, sorted(blocks)), strict=True)
     kept_weights = np.concatenate(weights)
     edges = (

@@ -144,10 +144,22 @@ def _inspect(
 
     An entry that is not finite adds NaN or infinity.
     """
-    word, zeros = _U(0), splat(row, 0.0)
-    for v in range(start, end, LANES64):
-        a, b = load_part(row, v, end - v, zeros), load_part(mirror, v, end - v, zeros)
-        faults = faults + maximum(zeros, abs(a - b) - _ROUNDING * abs(a))
-        mean = 0.5 * a + 0.5 * b
-        word |= lane_bits(~(maximum(mean, sign * mean) < floor)) << _U(v - start)
+    word, rest = _U(0), end - (end - start) % LANES64
+    for v in range(start, rest, LANES64):  # Whole vectors need no mask.
+        bits, faults = _inspect_vector(row, mirror, v, LANES64, sign, floor, faults)
+        word |= bits << _U(v - start)
+    if rest < end:
+        bits, faults = _inspect_vector(row, mirror, rest, end - rest, sign, floor, faults)
+        word |= bits << _U(rest - start)
     return word & (~_U(0) >> _U(_WORD - (end - start))), faults
+
+
+@inlined
+def _inspect_vector(
+    row: Floats, mirror: Floats, v: int, count: int, sign: float, floor: float, faults: Vector
+) -> tuple[np.uint64, Vector]:
+    zeros = splat(row, 0.0)
+    a, b = load_part(row, v, count, zeros), load_part(mirror, v, count, zeros)
+    mean = 0.5 * a + 0.5 * b
+    bits = lane_bits(~(maximum(mean, sign * mean) < floor))
+    return bits, faults + maximum(zeros, abs(a - b) - _ROUNDING * abs(a))

@@ -1,12 +1,21 @@
 """Choosing edges from candidates: one row for each graph, ordered by source and then target."""
 
-import numpy as np
+from typing import Any
 
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import type_callable
+
+from netkin.kernels._bits import lowest_one
 from netkin.kernels._jit import kernel, step
+from netkin.kernels._simd import LANES64, lane_bits, lowers, splat
 from netkin.kernels._types import Floats, Integers
+from netkin.kernels._unaligned import load_part
 from netkin.kernels.graph._packed import EdgeLists, Nodes
 
 _U = np.uint64  # An unsigned index spares each lookup a test for negative ones.
+_WORD = 64  # Scores compared before any is listed: a branch on each would often be missed.
 
 
 @step
@@ -51,7 +60,7 @@ def select_edges(
     chosen = np.empty(scores.shape[1] + 1, np.uint32)
     for k in range(cutoffs.size):
         g, level = k // n_levels, k % n_levels
-        _choose(scores[g], cutoffs[g, level], counts[g, level], chosen)
+        _choose(scores[g], cutoffs[g, level], np.inf, counts[g, level], chosen)
         first = offsets[k]
         for j in range(counts[g, level]):
             kept_sources[_U(first + j)] = sources[_U(g), chosen[j]]
@@ -61,35 +70,82 @@ def select_edges(
     return offsets, kept_sources, kept_targets, kept_weights
 
 
+@kernel
+def write_matrices(
+    scores: Floats,
+    cutoffs: Floats,
+    counts: Integers,
+    sources: Nodes,
+    targets: Nodes,
+    weights: Floats,
+    directed: bool,
+    out: Floats,
+) -> None:
+    """Fill `out[graph, level]` with the edges that `select_edges` would list.
+
+    A level that keeps no fewer edges than the one before starts from a copy of its matrix.
+    """
+    chosen = np.empty(scores.shape[1] + 1, np.uint32)
+    for g in range(len(scores)):
+        for level in range(cutoffs.shape[1]):
+            matrix, ceiling = out[g, level], np.inf
+            if level and counts[g, level] >= counts[g, level - 1]:
+                ceiling = cutoffs[g, level - 1]
+                _copy(out[g, level - 1], matrix)
+            else:
+                for k in range(matrix.size):
+                    matrix.flat[k] = 0.0
+            found = _choose(scores[g], cutoffs[g, level], ceiling, counts[g, level], chosen)
+            for j in range(found):
+                at = _U(g), chosen[j]
+                weight = weights[at] if weights.size else 1.0
+                matrix[sources[at], targets[at]] = weight
+                if not directed:
+                    matrix[targets[at], sources[at]] = weight
+
+
+def _copy(source: Floats, target: Floats) -> None:
+    """Copy an array in C order by `memcpy`. A loop would first fetch the memory that it fills."""
+    target[:] = source
+
+
+type_callable(_copy)(lambda context: lambda source, target: types.none)
+
+
+@lowers(_copy, types.Array, types.Array)
+def _lower_copy(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    source, target = (
+        context.make_array(signature.args[0])(context, builder, each) for each in values
+    )
+    cgutils.raw_memcpy(builder, target.data, source.data, source.nitems, source.itemsize)
+    return context.get_dummy_value()
+
+
 @step
-def _choose(scores: Floats, cutoff: float, count: int, chosen: Nodes) -> None:
-    """Fill `chosen` with `count` positions. Every one is written, so no branch has to guess."""
-    found = 0
-    for k in range(len(scores)):
-        chosen[_U(found)] = k
-        found += scores[k] >= cutoff
-    k = found
-    while found > count:  # The last of the ties give way.
+def _choose(scores: Floats, cutoff: float, ceiling: float, count: int, chosen: Nodes) -> int:
+    """List the positions of those of the `count` best scores that are at most `ceiling`.
+
+    Returns how many they are.
+    """
+    found, whole, zeros = 0, len(scores) // _WORD * _WORD, splat(scores, 0.0)
+    for start in range(0, whole, _WORD):
+        word = _U(0)
+        for k in range(0, _WORD, LANES64):
+            part = load_part(scores, start + k, LANES64, zeros)
+            word |= lane_bits(~((part < cutoff) | (part > ceiling))) << _U(k)
+        while word:
+            chosen[_U(found)] = start + lowest_one(word)
+            word, found = word & (word - _U(1)), found + 1
+    for at in range(whole, len(scores)):
+        chosen[_U(found)] = at
+        found += (scores[at] >= cutoff) & (scores[at] <= ceiling)
+    surplus, k = count_at_least(scores, cutoff) - count, found
+    while surplus > 0 and k > 0:  # The last of the ties give way.
         k -= 1
         if scores[chosen[k]] == cutoff:
-            found -= 1
+            found, surplus = found - 1, surplus - 1
             chosen[k] = chosen[found]
-
-
-@kernel
-def write_edges(
-    offsets: Integers, sources: Nodes, targets: Nodes, weights: Floats, directed: bool, out: Floats
-) -> None:
-    """Fill a stack from edge lists. Clearing each matrix here leaves it in the cache."""
-    for g in range(len(out)):
-        matrix = out[g]
-        for k in range(matrix.size):
-            matrix.flat[k] = 0.0
-        for edge in range(_U(offsets[g]), _U(offsets[g + 1])):
-            weight = weights[edge] if len(weights) else 1.0
-            matrix[sources[edge], targets[edge]] = weight
-            if not directed:
-                matrix[targets[edge], sources[edge]] = weight
+    return found
 
 
 @kernel
