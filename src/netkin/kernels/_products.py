@@ -1,6 +1,6 @@
 """Sums of cross-products over chosen rows of a table, in float32 or float64.
 
-A table's rows are padded to whole vectors, and to a multiple of `COLUMN_MULTIPLE`.
+A table's rows are padded to whole vectors.
 """
 
 import math
@@ -12,7 +12,7 @@ from netkin.kernels._jit import step
 from netkin.kernels._simd import VECTOR_BYTES, broadcast, load, splat, store
 from netkin.kernels._types import Flags, Floats, Vector, Vectors
 
-COLUMN_MULTIPLE = 8  # A tile has this many sums.
+_TILE_COLUMNS = 4  # No vector has fewer lanes, so a tile stays within the padding.
 ROWS_AT_A_TIME = 128  # They stay in the first-level cache while all tiles use them.
 
 
@@ -44,19 +44,27 @@ def sum_products(
 def add_products(
     values: Vectors, rows: NDArray[np.uint32], n_columns: int, products: Vectors
 ) -> None:
-    """Add to the lower triangle of cross-products, in tiles of eight columns by one vector."""
+    """Add to the lower triangle of cross-products, in tiles of four columns by two vectors.
+
+    With eight columns by one vector, AVX2 runs out of registers.
+    """
     lanes, width = VECTOR_BYTES // values.itemsize, values.shape[1]
     per_row = width // lanes
-    for i in range(0, n_columns, COLUMN_MULTIPLE):
-        for vector in range(-(-min(i + COLUMN_MULTIPLE, n_columns) // lanes)):
-            s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = splat(products, 0.0)
+    for i in range(0, n_columns, _TILE_COLUMNS):
+        last = (min(i + _TILE_COLUMNS, n_columns) - 1) // lanes
+        for left in range(0, last + 1, 2):
+            right = min(left + 1, last)  # An odd vector out is summed twice, and added once.
+            s0 = s1 = s2 = s3 = t0 = t1 = t2 = t3 = splat(products, 0.0)
             for k in range(len(rows)):
-                x, at = load(values, rows[k] * per_row + vector), rows[k] * width + i
-                s0, s1 = s0 + x * broadcast(values, at), s1 + x * broadcast(values, at + 1)
-                s2, s3 = s2 + x * broadcast(values, at + 2), s3 + x * broadcast(values, at + 3)
-                s4, s5 = s4 + x * broadcast(values, at + 4), s5 + x * broadcast(values, at + 5)
-                s6, s7 = s6 + x * broadcast(values, at + 6), s7 + x * broadcast(values, at + 7)
-            _add_down(products, i * per_row + vector, per_row, (s0, s1, s2, s3, s4, s5, s6, s7))
+                line, at = rows[k] * per_row, rows[k] * width + i
+                x, y = load(values, line + left), load(values, line + right)
+                a, b = broadcast(values, at), broadcast(values, at + 1)
+                s0, t0, s1, t1 = s0 + x * a, t0 + y * a, s1 + x * b, t1 + y * b
+                a, b = broadcast(values, at + 2), broadcast(values, at + 3)
+                s2, t2, s3, t3 = s2 + x * a, t2 + y * a, s3 + x * b, t3 + y * b
+            _add_down(products, i * per_row + left, per_row, (s0, s1, s2, s3))
+            if right > left:
+                _add_down(products, i * per_row + right, per_row, (t0, t1, t2, t3))
 
 
 @step

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from netkin.kernels._buffers import vectors_in
-from netkin.kernels._products import COLUMN_MULTIPLE
 from netkin.kernels._simd import VECTOR_BYTES
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.kernels.correlations._ordinal_codes import code_ordinals
@@ -63,8 +62,7 @@ def find_gaps(is_gap: Flags, n_variables: int) -> Gaps:
 def empty_values(n: int, n_columns: int, dtype: Any) -> Vectors:
     """Aligned room for a `Table`'s values, padding included."""
     lanes = VECTOR_BYTES // np.dtype(dtype).itemsize
-    multiple = max(lanes, COLUMN_MULTIPLE)
-    width = -(-(n_columns + 1) // multiple) * multiple
+    width = -(-(n_columns + 1) // lanes) * lanes
     return vectors_in(np.empty(n * width + lanes, dtype), n * width // lanes).reshape(n, width)
 
 
