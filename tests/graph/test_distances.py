@@ -69,6 +69,8 @@ def test_every_layout_equals_the_definitions(directed, weights, density, monkeyp
         (a[:, None], b[:5]),
         (a, b[:5, None]),
         (a[:2, None], b),
+        (a[:1, None], b.reshape(2, 3, 25, 25)),
+        (a[0], b.reshape(2, 3, 25, 25)),
     ):
         check(ours(one, other, workers=2), naive(one, other))
     for stack in (a, a[:3], a[:1], a.reshape(2, 3, 25, 25)):

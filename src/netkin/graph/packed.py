@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -122,16 +123,16 @@ class Graph:
         """The number of graphs."""
         return len(self.starts)
 
-    @property
+    @cached_property
     def arc_counts(self) -> Integers:
-        """Each graph's arcs, in a flat array. An undirected edge is two."""
+        """Each graph's arcs, in a flat array. An undirected edge is two. Do not change it."""
         return self.starts[:, -1] - self.starts[:, 0]
 
     @property
     def n_edges(self) -> Any:
         """The number of edges; an array for a stack."""
         arcs = self.shaped(self.arc_counts) if self.stack_shape else len(self.targets)
-        return arcs if self.directed else arcs // 2
+        return arcs // (1 if self.directed else 2)
 
     def shaped(self, values: NDArray[Any]) -> Any:
         """Give values, one row a graph, the stack's shape. One graph's number is Python's."""

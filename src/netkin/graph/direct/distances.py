@@ -1,5 +1,6 @@
 """Direct comparison of graphs on the same nodes, entry by entry."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from netkin.graph.direct.overlap import (
     shared_arcs,
 )
 from netkin.graph.direct.pairs import as_pairs
+from netkin.kernels._types import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +92,7 @@ def covariance(
     >>> round(graph.covariance(path, star), 3)
     -0.111
     """
-    return _covariance(moments(as_pairs(a, b, directed, weighted).aligned(), workers))
+    return _plain(_covariance(moments(as_pairs(a, b, directed, weighted).aligned(), workers)))
 
 
 def correlation(
@@ -117,12 +119,12 @@ def correlation(
     """
     pairs = as_pairs(a, b, directed, weighted).aligned()
     normalize, found = as_flag("normalize", normalize), moments(pairs, workers)
-    _warn_of_constants(found)
     if not normalize:
-        return _correlation(found)
-    _, highest = extreme_moments(pairs, workers)
+        return _plain(_correlation(found))
+    _warn_of_constants(found)
+    highest = extreme_moments(pairs, workers).covariance[1]
     with np.errstate(invalid="ignore"):
-        return _plain(np.minimum(found.covariance / highest.covariance, 1.0))
+        return _plain(np.minimum(found.covariance / highest, 1.0))
 
 
 def covariance_range(
@@ -145,8 +147,7 @@ def covariance_range(
     AttainableRange(low=-0.25, high=0.25)
     """
     pairs = as_pairs(a, b, directed, weighted).aligned()
-    low, high = extreme_moments(pairs, workers)
-    return AttainableRange(_covariance(low), _covariance(high))
+    return _range(_covariance(extreme_moments(pairs, workers)))
 
 
 def correlation_range(
@@ -168,9 +169,7 @@ def correlation_range(
     AttainableRange(low=-1.0, high=0.5)
     """
     pairs = as_pairs(a, b, directed, weighted).aligned()
-    low, high = extreme_moments(pairs, workers)
-    _warn_of_constants(high)
-    return AttainableRange(_correlation(low), _correlation(high))
+    return _range(_correlation(extreme_moments(pairs, workers)))
 
 
 def costa_similarity(
@@ -190,38 +189,45 @@ def costa_similarity(
     0.707
     """
     pairs = as_pairs(a, b, directed, False).aligned()
-    ones = pairs.a.arc_counts[pairs.first] * 1.0
-    zeros, shared = pairs.n_entries - ones, shared_arcs(pairs, workers)
-    shared_zeros = zeros - pairs.b.arc_counts[pairs.second] + shared
-    _warn_of_nan(
-        np.broadcast_to(ones * zeros == 0, pairs.shape),
-        "Costa's similarity",
-        "an empty or complete a",
-    )
-    with np.errstate(invalid="ignore"):
-        return _plain(np.sqrt(shared * shared_zeros / (ones * zeros)))
+    shared, ones = shared_arcs(pairs, workers), pairs.a.arc_counts.astype(np.float64)
+    zeros = pairs.n_entries - ones
+    both = (ones * zeros)[pairs.first]
+    if np.count_nonzero(both) < both.size:
+        undefined = np.broadcast_to(both == 0, pairs.shape)
+        _warn_of_nan(undefined, "Costa's similarity", "an empty or complete a")
+        both = np.where(both == 0, np.nan, both)
+    shared_zeros = zeros[pairs.first] - pairs.b.arc_counts[pairs.second] + shared
+    return _plain(np.sqrt(shared * shared_zeros / both))
 
 
 def _plain(values: Any) -> Any:
     return values if values.ndim else values.item()
 
 
-def _covariance(found: Moments) -> Any:
-    return _plain(found.covariance * found.a_scale * found.b_scale)
+def _range(extremes: Floats) -> AttainableRange:
+    return AttainableRange(_plain(extremes[0]), _plain(extremes[1]))
 
 
-def _correlation(found: Moments) -> Any:
-    out = np.asarray(found.a_variance * found.b_variance)
-    np.sqrt(out, out=out)
-    with np.errstate(invalid="ignore"):
-        np.divide(found.covariance, out, out=out)
-    return _plain(out.clip(-1.0, 1.0, out=out))
+def _covariance(found: Moments) -> Floats:
+    return functools.reduce(np.multiply, found.scales, found.covariance)
 
 
-def _warn_of_constants(found: Moments) -> None:
-    if not (found.a_variance.all() and found.b_variance.all()):
-        constant = (found.a_variance == 0) | (found.b_variance == 0)
-        _warn_of_nan(constant, "The correlation", "a graph whose entries are all equal")
+def _correlation(found: Moments) -> Floats:
+    """In the place of the covariance."""
+    out, spreads = np.asarray(found.covariance), np.asarray(found.a_variance * found.b_variance)
+    if _warn_of_constants(found):
+        spreads[spreads == 0] = np.nan
+    out /= np.sqrt(spreads, out=spreads)
+    return np.maximum(np.minimum(out, 1.0, out=out), -1.0, out=out)
+
+
+def _warn_of_constants(found: Moments) -> bool:
+    """Whether there are any."""
+    a, b = found.a_variance, found.b_variance
+    if np.count_nonzero(a) + np.count_nonzero(b) == a.size + b.size:
+        return False
+    _warn_of_nan((a == 0) | (b == 0), "The correlation", "a graph whose entries are all equal")
+    return True
 
 
 def _warn_of_nan(undefined: Any, what: str, cause: str) -> None:

@@ -32,13 +32,12 @@ _BLOCK_ENTRIES = 2**23  # 64 MiB.
 
 
 class Moments(NamedTuple):
-    """The covariance and variances of weights that were divided by the scales. They broadcast."""
+    """The covariance and variances of weights, divided by any `scales` first. They broadcast."""
 
     covariance: Floats
     a_variance: Floats
     b_variance: Floats
-    a_scale: Floats | float = 1.0
-    b_scale: Floats | float = 1.0
+    scales: tuple[Floats, ...] = ()
 
 
 def shared_arcs(pairs: Pairs, workers: int | None) -> Integers:
@@ -91,26 +90,25 @@ def moments(pairs: Pairs, workers: int | None) -> Moments:
     return Moments(_products(pairs, a, b, workers), *rest)
 
 
-def extreme_moments(pairs: Pairs, workers: int | None) -> tuple[Moments, Moments]:
-    """The moments when both graphs' entries are sorted oppositely, and when alike."""
+def extreme_moments(pairs: Pairs, workers: int | None) -> Moments:
+    """The moments with both graphs' entries sorted oppositely, and alike, on a first axis."""
     count_workers(workers)
     if pairs.weighted:
         a, b, rest = _centred(pairs)
         sums, differences = _folded_products(pairs, a, b, workers)
-        return Moments(sums - differences, *rest), Moments(sums + differences, *rest)
+        return Moments(np.array([sums - differences, sums + differences]), *rest)
     one, other = pairs.a.arc_counts[pairs.first], pairs.b.arc_counts[pairs.second]
     fewest = np.maximum(one + other - pairs.n_entries, 0)
-    return binary_moments(pairs, fewest), binary_moments(pairs, np.minimum(one, other))
+    return binary_moments(pairs, np.array([fewest, np.minimum(one, other)]))
 
 
-def _centred(pairs: Pairs) -> tuple[Centred, Centred, tuple[Floats, Floats, Floats, Floats]]:
+def _centred(pairs: Pairs) -> tuple[Centred, Centred, tuple[Floats, Floats, tuple[Floats, ...]]]:
     """Both sides, and their `Moments` after the covariance."""
-    a_rows, a_summary = _scaled(pairs.a)
-    b_rows, b_summary = (a_rows, a_summary) if pairs.b is pairs.a else _scaled(pairs.b)
-    a_scale, a_variance = a_summary[0][pairs.first], a_summary[2][pairs.first]
-    b_scale, b_variance = b_summary[0][pairs.second], b_summary[2][pairs.second]
-    rest = a_variance, b_variance, a_scale, b_scale
-    return (a_rows, a_summary[1]), (b_rows, b_summary[1]), rest
+    a, a_variance, a_scale = own = _scaled(pairs.a)
+    b, b_variance, b_scale = own if pairs.b is pairs.a else _scaled(pairs.b)
+    sides = (a_scale, pairs.first), (b_scale, pairs.second)
+    scales = tuple(scale[indices] for scale, indices in sides if scale is not None)
+    return a, b, (a_variance[pairs.first], b_variance[pairs.second], scales)
 
 
 def _products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
@@ -150,7 +148,7 @@ def _density(pairs: Pairs) -> float:
 
 def _pick(pairs: Pairs, table: NDArray[Any]) -> NDArray[Any]:
     """From each graph of `a` against each of `b`, to the result's shape."""
-    if pairs.first.shape == (len(table), 1) and len(pairs.shape) == 2:
+    if table.shape == pairs.shape and pairs.first.shape == (len(table), 1):
         return table
     return np.asarray(table[pairs.first, pairs.second])
 
@@ -189,15 +187,15 @@ def _weighted_rows(graph: Graph) -> Rows:
     return graph.starts, graph.targets, weights
 
 
-def _scaled(graph: Graph) -> tuple[Rows, Floats]:
-    """Rows whose weights are safe to multiply, and each graph's scale, mean and variance."""
+def _scaled(graph: Graph) -> tuple[Centred, Floats, Floats | None]:
+    """A stack whose weights are safe to multiply, its variances, and the scales if it took any."""
     starts, targets, weights = _weighted_rows(graph)
-    summary = np.ones((3, graph.n_graphs))
-    if not _overlap.fill_means_and_variances(starts, weights, summary[1:]):
-        summary[0] = np.abs(weight_ranges(starts, weights)[:2]).max(axis=0)
-        weights = weights / summary[0].repeat(graph.arc_counts)
-        _overlap.fill_means_and_variances(starts, weights, summary[1:])
-    return (starts, targets, weights), summary
+    summary, scales = np.empty((2, len(starts))), None
+    if not _overlap.fill_means_and_variances(starts, weights, summary):
+        scales = np.abs(weight_ranges(starts, weights)).max(axis=0)
+        weights = weights / scales.repeat(graph.arc_counts)
+        _overlap.fill_means_and_variances(starts, weights, summary)
+    return ((starts, targets, weights), summary[0]), summary[1], scales
 
 
 def _compare_weights(pairs: Pairs, a: Centred, b: Centred, workers: int | None) -> Floats:
@@ -255,37 +253,48 @@ def _folded_products(pairs: Pairs, a: Centred, b: Centred, workers: int | None) 
     n, half, is_table = pairs.a.n_nodes, pairs.undirected, _suits_panels(pairs)
     size, ours = row_offset(n, n, half), _sorted_weights(a[0], half)
     theirs = ours if b[0] is a[0] else _sorted_weights(b[0], half)
-    most_edges = max(each.arc_counts.max(initial=0) for each in (pairs.a, pairs.b)) >> half
-    middle = min(size // 2, int(most_edges))  # From here inwards, a graph's entries are all equal.
+    # From here inwards, a graph's entries are all equal.
+    middle = min(size // 2, max(ours.longest, theirs.longest))
     step = 1 + _BLOCK_ENTRIES // (
         1 + 2 * (len(a[1]) + len(b[1]) if is_table else math.prod(pairs.shape))
     )
 
-    def block(weights: tuple[Integers, Floats], means: Floats, first: int) -> Floats:
+    def block(weights: _Sorted, means: Floats, first: int) -> Floats:
         out = np.empty((2, len(means), min(step, middle + 1 - first)))
-        _overlap.fold_sorted(*weights, means, size, first, out)
-        if first + step > middle:  # One place stands for all of those.
-            out[0, :, -1] *= math.sqrt(size / 2 - middle)
-            out[1, :, -1] = 0.0
+        _overlap.fold_sorted(weights.offsets, weights.values, means, size, first, middle, out)
         return out
 
-    def multiply(left: Floats, right: Floats) -> Any:
-        if is_table:
-            return _pick(pairs, dot_products(left, right, workers))
-        return np.vecdot(left[pairs.first], right[pairs.second])
-
-    def product(first: int) -> Floats:
+    def product(first: int) -> Any:
         left = block(ours, a[1], first)
         right = left if theirs is ours else block(theirs, b[1], first)
-        return np.array(
-            [multiply(x, x if right is left else y) for x, y in zip(left, right, strict=True)]
+        if not is_table:
+            ones, others = left.take(pairs.first, axis=1), right.take(pairs.second, axis=1)
+            return np.vecdot(ones, others)
+        tables = (
+            dot_products(x, x if right is left else y, workers)
+            for x, y in zip(left, right, strict=True)
         )
+        return np.array([_pick(pairs, table) for table in tables])
 
-    return np.asarray(sum(map(product, range(0, middle + 1, step))) / (2 * size))
+    total: Floats = product(0)
+    for first in range(step, middle + 1, step):
+        total += product(first)
+    total /= 2 * size
+    return total
 
 
-def _sorted_weights(rows: Rows, half: bool) -> tuple[Integers, Floats]:
+class _Sorted(NamedTuple):
+    """Each graph's weights in rising order."""
+
+    offsets: Integers
+    values: Floats
+    longest: int
+
+
+def _sorted_weights(rows: Rows, half: bool) -> _Sorted:
     offsets, _, weights = _overlap.list_places(rows, half)
+    longest = 0
     for start, stop in itertools.pairwise(offsets.tolist()):
         weights[start:stop].sort()
-    return offsets, weights
+        longest = max(longest, stop - start)
+    return _Sorted(offsets, weights, longest)

@@ -12,9 +12,10 @@ from netkin._core.limits import check_result_size
 from netkin._core.options import as_flag
 from netkin.graph.packed import Graph, as_graph
 from netkin.kernels._types import Integers
+from netkin.kernels.graph._overlap import list_pairs, place_pairs
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Pairs:
     """Pairs of graphs with equally many nodes.
 
@@ -53,23 +54,21 @@ class Pairs:
     def listed(self) -> tuple[Integers, Integers]:
         """The two indices of each pair, flat. Of mirrored pairs only one is listed."""
         if self.within:
-            rows, columns = _upper_triangle(self.shape[-1])
-            return self.first[..., rows, 0].ravel(), self.second[..., 0, columns].ravel()
-        both = np.empty((2, *self.shape), np.int64)
-        both[0], both[1] = self.first, self.second
+            both = list_pairs(math.prod(self.shape[:-2]), self.shape[-1])
+        else:
+            both = np.empty((2, *self.shape), np.int64)
+            both[0], both[1] = self.first, self.second
         return both[0].ravel(), both[1].ravel()
 
     def spread(self, values: NDArray[Any], mirrored: NDArray[Any] | None = None) -> NDArray[Any]:
         """Shape one row for each listed pair into the result; `mirrored` if order matters."""
-        rest = values.shape[1:]
-        if not self.within:
-            return values.reshape(self.shape + rest)
-        m, n_stacks = self.shape[-1], math.prod(self.shape[:-2])
-        rows, columns = _upper_triangle(m)
-        out, listed = np.empty((n_stacks, m, m, *rest), values.dtype), (n_stacks, len(rows), *rest)
-        out[:, columns, rows] = (values if mirrored is None else mirrored).reshape(listed)
-        out[:, rows, columns] = values.reshape(listed)
-        return out.reshape(self.shape + rest)
+        if self.within:
+            places = place_pairs(math.prod(self.shape[:-2]), self.shape[-1])
+            if mirrored is not None:
+                places += len(values) * np.tri(self.shape[-1], k=-1, dtype=np.int64)
+                values = np.concatenate([values, mirrored])
+            values = values.take(places.ravel(), axis=0)
+        return values.reshape(self.shape + values.shape[1:])
 
     def aligned(self) -> Pairs:
         """With `b`'s nodes in the order of `a`'s, if both have names."""
@@ -84,16 +83,10 @@ class Pairs:
         )
 
 
-def _upper_triangle(m: int) -> tuple[Integers, ...]:
-    """`np.triu_indices`, which takes longer than comparing a few small graphs."""
-    places = np.arange(m)
-    return (places[:, None] <= places).nonzero()
-
-
 def as_pairs(a: Any, b: Any, directed: bool | None, weighted: bool) -> Pairs:
     """Check the arguments `a` and `b`. Without `b`, all pairs along `a`'s last stack axis."""
     one = as_graph(a, "a", directed)
-    one = one if as_flag("weighted", weighted) else one.binary()
+    one = one if as_flag("weighted", weighted) or not one.weighted else one.binary()
     first = np.arange(one.n_graphs).reshape(one.stack_shape)
     if b is None:
         if not one.stack_shape:
@@ -118,4 +111,6 @@ def as_pairs(a: Any, b: Any, directed: bool | None, weighted: bool) -> Pairs:
             "two do not broadcast. For each of a against each of b, pass a[:, None]."
         ) from None
     check_result_size(math.prod(shape))
+    if first.ndim != second.ndim:  # With equally many axes, they broadcast behind another too.
+        first, second = (np.array(each, ndmin=len(shape)) for each in (first, second))
     return Pairs(one, other, first, second, shape, b is None)

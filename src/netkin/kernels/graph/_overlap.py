@@ -4,6 +4,8 @@ For all pairs, a graph becomes a vector of its entries off the diagonal, row aft
 `half`, which suits undirected graphs, the vector holds only the entries below the diagonal.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,6 +26,29 @@ _SAFE_SQUARE = 1e100  # Of weights: products of their variances neither overflow
 
 # The rows of `compare_weights`' result.
 SHARED, EQUAL, PRODUCTS = range(3)
+
+
+@kernel
+def list_pairs(n_stacks: int, m: int) -> Integers:
+    """Two rows: the graphs of each pair `i <= j`, within successive stacks of `m`."""
+    pairs, at = np.empty((2, n_stacks * m * (m + 1) // 2), np.int64), 0
+    for i in range(n_stacks * m):
+        for j in range(i, (i // m + 1) * m):
+            pairs[0, at], pairs[1, at] = i, j
+            at += 1
+    return pairs
+
+
+@kernel
+def place_pairs(n_stacks: int, m: int) -> Integers:
+    """For each stack, where `list_pairs` has the pair `i, j` or its mirror image."""
+    places, at = np.empty((n_stacks, m, m), np.int64), 0
+    for stack in range(n_stacks):
+        for i in range(m):
+            for j in range(i, m):
+                places[stack, i, j] = places[stack, j, i] = at
+                at += 1
+    return places
 
 
 @kernel
@@ -152,12 +177,18 @@ def _fill_centred(
 
 @kernel
 def fold_sorted(
-    offsets: Integers, values: Floats, means: Floats, size: int, first: int, out: Floats
+    offsets: Integers,
+    values: Floats,
+    means: Floats,
+    size: int,
+    first: int,
+    middle: int,
+    out: Floats,
 ) -> None:
     """Fold each graph's sorted, centred vector in the middle, from the place `first` on.
 
     `values` holds each graph's weights in rising order. `out[0]` gets the sums of the entries that
-    meet, and `out[1]` their differences.
+    meet, and `out[1]` their differences. The place `middle` stands for all from there inwards.
     """
     for graph in range(len(means)):
         own, mean = values[offsets[graph] : offsets[graph + 1]], means[graph]
@@ -171,6 +202,9 @@ def fold_sorted(
                 low += max(own[place - zeros], 0.0)
                 high += min(own[size - 1 - place], 0.0)
             out[0, graph, k], out[1, graph, k] = (low - mean) + (high - mean), high - low
+            if place == middle:
+                out[0, graph, k] *= math.sqrt(size / 2 - middle)
+                out[1, graph, k] = 0.0
 
 
 @kernel
