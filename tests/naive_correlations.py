@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
-from scipy.special import log_ndtr, ndtr, ndtri, owens_t
+from scipy.special import log_ndtr, logsumexp, ndtr, ndtri, owens_t
+
+NODES, WEIGHTS = np.polynomial.legendre.leggauss(300)
 
 
 def thresholds(column):
@@ -16,6 +18,18 @@ def bivariate_cdf(h, k, rho):
     h, k, s = np.where(h == 0, 1e-14, h), np.where(k == 0, 1e-14, k), np.sqrt(1 - rho**2)
     wedges = owens_t(h, (k - rho * h) / (h * s)) + owens_t(k, (h - rho * k) / (k * s))
     return (ndtr(h) + ndtr(k)) / 2 - wedges - (h * k < 0) / 2
+
+
+def log_between(low, high):
+    low, high = np.where(low > 0, [-high, -low], [low, high])
+    return log_ndtr(high) + np.log1p(-np.exp(log_ndtr(low) - log_ndtr(high)))
+
+
+def log_of_small_cell(h, k, rho):
+    """Integrates the conditional probability, which involves no difference of large numbers."""
+    x, weights = (h[0] + h[1] + (h[1] - h[0]) * NODES) / 2, WEIGHTS * (h[1] - h[0]) / 2
+    given_x = log_between(*(k[:, None] - rho * x) / np.sqrt(1 - rho**2))
+    return logsumexp(given_x - x**2 / 2, b=weights / np.sqrt(2 * np.pi))
 
 
 def most_likely(log_likelihood):
@@ -32,7 +46,10 @@ def polychoric(x, y):
 
     def log_likelihood(rho):
         cells = np.diff(np.diff(bivariate_cdf(h[:, None], k, rho), axis=0), axis=1)
-        return (counts * np.log(np.maximum(cells, 1e-300))).sum()
+        logs = np.log(np.maximum(cells, 1e-300))
+        for i, j in np.argwhere((cells < 1e-6) & (counts > 0)):
+            logs[i, j] = log_of_small_cell(h[i : i + 2], k[j : j + 2], rho)
+        return (counts * logs).sum()
 
     return most_likely(log_likelihood)
 
@@ -45,8 +62,7 @@ def polyserial(x, y):
 
     def log_likelihood(rho):
         low, high = ((cuts[at + side] - rho * z) / np.sqrt(1 - rho**2) for side in (0, 1))
-        low, high = np.where(low > 0, [-high, -low], [low, high])
-        return (log_ndtr(high) + np.log1p(-np.exp(log_ndtr(low) - log_ndtr(high)))).sum()
+        return log_between(low, high).sum()
 
     return most_likely(log_likelihood)
 

@@ -73,6 +73,17 @@ def test_a_far_outlier_does_not_derail_a_polyserial_correlation():
     assert ours == pytest.approx(slow.polyserial(*rows.T), abs=1e-3)
 
 
+@pytest.mark.parametrize("r", [0.8, -0.9, 0.99])
+@pytest.mark.parametrize("careless", [(0, 6), (1, 5)])
+def test_a_careless_row_does_not_cap_a_polychoric_correlation(r, careless):
+    z = normal_rows(np.array([[1, abs(r)], [abs(r), 1]]), 3000, np.random.default_rng(0))
+    rows = np.digitize(z, np.arange(-2.5, 3))
+    rows[0] = careless
+    rows[:, 1] *= int(np.sign(r))
+    ours = netkin.correlation(rows, method="polychoric")[0, 1]
+    assert ours == pytest.approx(slow.polychoric(*rows.T), abs=1e-7)
+
+
 def test_the_normal_distribution():
     x = np.linspace(-8, 8, 1001)
     density, below = _normal.density_and_cdf(x)

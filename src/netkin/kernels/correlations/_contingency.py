@@ -19,9 +19,14 @@ from netkin.kernels.correlations._likelihood_search import MAX_STEPS, OPEN, next
 
 _NODES, _WEIGHTS = (tuple(each.tolist()) for each in np.polynomial.legendre.leggauss(6))
 _PANEL = 0.2  # A panel's width, as a share of its distance from t = 1 or -1.
-_UNRESOLVED = 1e-12  # A cell's probability is a difference of numbers near 1.
+# A cell's probability is a difference of numbers near 1, so a small one has few digits, then none.
+_IMPRECISE, _UNRESOLVED = 1e-8, 1e-14
+_TAIL_NODES, _TAIL_WEIGHTS = (tuple(each.tolist()) for each in np.polynomial.laguerre.laggauss(8))
+_STEEP = 4.0  # `_far_cell` needs the density at each corner to fall at least this fast.
 _BORDER = 1e6  # As half a corner's squared distance, this makes its density 0.
 _SQUARES, _PRODUCT, _INTEGRAL, _DENSITY, _BEND, _INDEPENDENT = range(6)
+
+type Corners = tuple[int, int, int, int]  # A cell's places in the grid, going round it.
 
 
 class Margin(NamedTuple):
@@ -119,12 +124,17 @@ def _derivatives(
     for at in range(n_cells):
         if counts[at] > 0.0:
             share = grid[_INDEPENDENT, at] + _cell(grid[_INTEGRAL, at:], width)
-            if share < _UNRESOLVED:  # Rows lie where this rho allows none: it is too far out.
-                return -rho, 0.0
+            rise, bend = _cell(grid[_DENSITY, at:], width), _cell(grid[_BEND, at:], width)
+            if share < _IMPRECISE:
+                corners = at, at + 1, at + width + 1, at + width
+                if _is_far(grid, corners, rho):
+                    share, rise, bend = _far_cell(grid, corners, rho)
+                elif share < _UNRESOLVED:  # Rows lie where this rho allows none: it is too far out.
+                    return -rho, 0.0
             inverse = 1.0 / share
-            change = _cell(grid[_DENSITY, at:], width) * inverse
+            change = rise * inverse
             slope += counts[at] * change
-            curvature += counts[at] * (_cell(grid[_BEND, at:], width) * inverse - change * change)
+            curvature += counts[at] * (bend * inverse - change * change)
     return slope, curvature
 
 
@@ -132,3 +142,47 @@ def _derivatives(
 def _cell(corners: Floats, width: int) -> float:
     below = np.uint64(width)
     return float(corners[below + np.uint64(1)] - corners[below] - corners[1] + corners[0])
+
+
+@step
+def _distances(grid: Floats, corner: int, rho: float) -> tuple[float, float]:
+    """Half a corner's squared distances across and along the diagonal that `rho` favours.
+
+    With r = |rho|, the density's exponent there is -across / (1 - r) - along / (1 + r).
+    """
+    product = grid[_PRODUCT, corner] * math.copysign(1.0, rho)
+    return 0.5 * (grid[_SQUARES, corner] - product), 0.5 * (grid[_SQUARES, corner] + product)
+
+
+@step
+def _is_far(grid: Floats, corners: Corners, rho: float) -> bool:
+    is_far = True
+    for corner in corners:
+        is_far &= _distances(grid, corner, rho)[0] > _STEEP * (1.0 - abs(rho))
+    return is_far
+
+
+@step
+def _far_cell(grid: Floats, corners: Corners, rho: float) -> tuple[float, float, float]:
+    """A common multiple of the probability of a cell far off the diagonal, and its derivatives.
+
+    One careless row puts a count there. The probability is 0 at |rho| = 1, so the integral from
+    that end keeps its digits. In u = across / (1 - r), Gauss-Laguerre nodes suit it.
+    """
+    gap, stretch, largest = 1.0 - abs(rho), 1.0 / (1.0 - rho * rho), -np.inf
+    for corner in corners:
+        largest = max(largest, (grid[_PRODUCT, corner] * rho - grid[_SQUARES, corner]) * stretch)
+    share = rise = bend = 0.0
+    sign = 1.0
+    for corner in corners:
+        across, along = _distances(grid, corner, rho)
+        power = -across / gap - along / (2.0 - gap)
+        density = sign * math.exp(power - largest) * math.sqrt(stretch)
+        rise += density
+        bend += density * (grid[_PRODUCT, corner] + 2.0 * rho * power + rho) * stretch
+        for node in range(len(_TAIL_NODES)):
+            left = across / (across / gap + _TAIL_NODES[node])  # 1 - r at this node.
+            height = math.exp(-across / gap - along / (2.0 - left) - largest)
+            share -= sign * _TAIL_WEIGHTS[node] * height * left / across / math.sqrt(2 / left - 1)
+        sign = -sign
+    return share * math.copysign(1.0, rho), rise, bend
