@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import allocator, kernel, reduction, step
 from netkin.kernels._products import ROWS_AT_A_TIME, add_products, scale_products
-from netkin.kernels._simd import LANES64, splat, store
-from netkin.kernels._types import Flags, Floats, Integers
+from netkin.kernels._simd import VECTOR_BYTES, splat, store
+from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.kernels.correlations._row_correlations import FEWEST_SHARED_ROWS
 
 type Codes = NDArray[np.uint32]
@@ -24,21 +24,15 @@ def rank_correlations(
     values: Floats, n_levels: Integers, rows: Codes, corrs: Floats, stop: Flags
 ) -> None:
     """Fill `corrs[k]` from the complete rows `rows[k]`; NaN for a constant column."""
-    width, p, n = values.shape[1], len(n_levels), rows.shape[1]
+    p, n = len(n_levels), rows.shape[1]
     starts, codes = _numbered_levels(values, n_levels)
     counts, ranks = np.empty(starts[p], np.uint32), np.empty(starts[p])
-    space = new_vectors((ROWS_AT_A_TIME + width) * width // LANES64, np.float64)
-    both = space.reshape((ROWS_AT_A_TIME + width, width))
-    tile, products = both[:ROWS_AT_A_TIME], both[ROWS_AT_A_TIME:]
-    in_tile = np.empty(ROWS_AT_A_TIME, np.uint32)
-    for at in range(ROWS_AT_A_TIME):
-        in_tile[at] = at
+    lines, tile, products, in_tile = new_tile(values, 0)
 
     for k in range(len(rows)):
         if stop[0]:
             return
-        for at in range(len(space)):
-            store(space, at, splat(space, 0.0))
+        clear(lines)
         _count_levels(codes, rows[k], counts)
         for j in range(p):
             _centred_ranks(counts[starts[j] : starts[j + 1]], n, ranks[starts[j] :])
@@ -102,6 +96,28 @@ def pairwise_rank_correlations(
                 total = _sum_rank_products(columns[i], columns[j], ranks[0], ranks[1])
                 r = total / math.sqrt(spread) if shared >= FEWEST_SHARED_ROWS else np.nan
                 corrs[k, i, j] = corrs[k, j, i] = r
+
+
+@allocator
+def new_tile(values: Vectors, n_spare: int) -> tuple[Vectors, Vectors, Vectors, Codes]:
+    """Room to multiply ranks a tile at a time, in lines like the rows of `values`.
+
+    Returns all lines, of which the first `n_spare` are the caller's; those of the tile; those of
+    the products; and the tile's row numbers.
+    """
+    width, tile_end = values.shape[1], n_spare + ROWS_AT_A_TIME
+    space = new_vectors((tile_end + width) * width * values.itemsize // VECTOR_BYTES, values.dtype)
+    lines, in_tile = space.reshape((tile_end + width, width)), np.empty(ROWS_AT_A_TIME, np.uint32)
+    for at in range(ROWS_AT_A_TIME):
+        in_tile[at] = at
+    return lines, lines[n_spare:tile_end], lines[tile_end:], in_tile
+
+
+@step
+def clear(lines: Vectors) -> None:
+    """Set the lines of `new_tile` to 0."""
+    for at in range(lines.size * lines.itemsize // VECTOR_BYTES):
+        store(lines, at, splat(lines, 0.0))
 
 
 @allocator

@@ -4,13 +4,11 @@ With few levels, comparing whole rows with each level beats looking up each answ
 hold 0, 1 and so on. A wide vector spans several rows, so what it meets is repeated `WIDE` times.
 """
 
-import numpy as np
-
-from netkin.kernels._buffers import new_vectors
 from netkin.kernels._jit import kernel, step
 from netkin.kernels._products import ROWS_AT_A_TIME, add_products, scale_products
 from netkin.kernels._simd import VECTOR_BYTES, WIDE, load, load_wide, splat, store, where
 from netkin.kernels._types import Flags, Floats, Vectors
+from netkin.kernels.correlations._rank_correlations import clear, new_tile
 from netkin.kernels.resampling._splits import Rows
 
 
@@ -20,20 +18,13 @@ def scale_rank_correlations(
 ) -> None:
     """Like `rank_correlations`, for columns of at most `n_levels` levels."""
     width, p, n = values.shape[1], corrs.shape[1], rows.shape[1]
-    n_lines = ROWS_AT_A_TIME + width + (n_levels + 1) * WIDE
-    space = new_vectors(n_lines * width * values.itemsize // VECTOR_BYTES, values.dtype)
-    lines = space.reshape((n_lines, width))
-    tile, products = lines[:ROWS_AT_A_TIME], lines[ROWS_AT_A_TIME : ROWS_AT_A_TIME + width]
-    by_level = lines[ROWS_AT_A_TIME + width :].reshape((n_levels + 1, WIDE, width))
-    in_tile = np.empty(ROWS_AT_A_TIME, np.uint32)
-    for at in range(ROWS_AT_A_TIME):
-        in_tile[at] = at
+    lines, tile, products, in_tile = new_tile(values, (n_levels + 1) * WIDE)
+    by_level = lines[: (n_levels + 1) * WIDE].reshape((n_levels + 1, WIDE, width))
 
     for k in range(len(rows)):
         if stop[0]:
             return
-        for at in range(len(space)):
-            store(space, at, splat(space, 0.0))
+        clear(lines)
         for start in range(0, n, ROWS_AT_A_TIME):
             _gather(values, rows[k, start : start + ROWS_AT_A_TIME], tile)
             _count_reaching(tile, by_level)
