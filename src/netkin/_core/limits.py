@@ -1,6 +1,6 @@
 """Limits, far above real use, past which input is refused before anything is allocated."""
 
-MAX_VARIABLES = 1_000  # For estimation. The solver needs about 0.7 GB per worker there.
+MAX_VARIABLES = 1_000  # For estimation. The solver needs up to 1.2 GB per worker there.
 MAX_NODES = 20_000  # For networks that are given.
 MAX_GRAPH_NODES = 1_000_000  # For sparse graphs.
 MAX_ARCS = 500_000_000  # Non-zero entries in a stack of graphs: 6 GB when packed.
