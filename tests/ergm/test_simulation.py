@@ -40,9 +40,9 @@ def test_every_graph_is_drawn_with_its_exact_probability(n, directed, n_edges):
 
 
 @pytest.mark.parametrize("directed", [True, False])
-@pytest.mark.parametrize("fixed", [True, False])
-def test_statistics_are_those_of_the_graphs(directed, fixed):
-    start, terms = naive.random_ties(70, 0.1, directed, 0), list(MODELS[directed])
+@pytest.mark.parametrize(("n", "fixed"), [(70, True), (70, False), (130, True)])
+def test_statistics_are_those_of_the_graphs(directed, n, fixed):
+    start, terms = naive.random_ties(n, 7 / n, directed, 0), list(MODELS[directed])
     coef = np.array(list(MODELS[directed].values())) / 10
     options = {"size": 7, "fixed_edges": fixed, "interval": 500, "rng": 1}
     graphs = ergm.simulate(start, terms, coef, workers=1, **options)

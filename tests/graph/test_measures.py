@@ -145,6 +145,13 @@ def test_measures_agree_with_networkx(case):
         assert graph.path_length(g, disconnected="largest") == pytest.approx(expected, rel=1e-12)
 
 
+def test_clustering_of_a_graph_whose_rows_take_several_passes():
+    g = graph.erdos_renyi(1100, 40, rng=0)
+    a, degrees = g.to_sparse(), graph.degrees(g)
+    closed = (a @ a).multiply(a).sum(axis=1)
+    assert_allclose(graph.clustering(g, nodal=True), closed / (degrees * (degrees - 1)))
+
+
 @given(ANY_SIZE)
 def test_clustering_agrees_with_matrix_products(case):
     a, directed = case

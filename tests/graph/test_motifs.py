@@ -129,6 +129,12 @@ def test_a_huge_hub_needs_no_dense_matrix_and_no_listing():
     assert graph.cycles(g, 4) == 0
 
 
+@pytest.mark.parametrize("k", [1, 20, 33, 64, 65, 66, 10**30])
+def test_stars_are_exact_up_to_the_limit(k):
+    leaves = 65 * (k == 1)
+    assert graph.stars(star(66), k) == math.comb(65, min(k, 66)) + leaves
+
+
 def test_tiny_graphs():
     for a in (np.zeros((2, 2)), np.ones((2, 2))):
         assert not graph.triad_census(a).any()

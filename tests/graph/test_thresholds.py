@@ -63,6 +63,12 @@ def test_stacks_agree_with_numpy_at_any_workers(n):
     assert_array_equal(threshold_graphs(graph.Graph(stack), density=[0.3, 0.1], workers=2), found)
 
 
+def test_a_rising_sweep_gives_each_level_as_if_alone():
+    matrix, densities = symmetric(40).round(1), [0, 0.1, 0.11, 0.11, 0.5, 0.3, 0.8]
+    alone = [graph.threshold(matrix, density=each, keep_weights=True) for each in densities]
+    assert_array_equal(graph.threshold(matrix, density=densities, keep_weights=True), alone)
+
+
 def test_a_misleading_sample_of_entries_does_not_change_the_result():
     matrices = symmetric(40, stack=(2000,))  # Enough for some samples to guess too high.
     found = graph.threshold(matrices, density=0.4, workers=1)
