@@ -31,7 +31,9 @@ def degrees(g: Any, *, mode: str = "all", directed: bool | None = None) -> Any:
     """
     graph = as_graph(g, "g", directed)
     shape = graph.shape[:-1] if graph.stack_shape else graph.n_nodes
-    if as_choice("mode", mode, _MODES) != "out" and graph.directed:
+    if mode != "all":
+        as_choice("mode", mode, _MODES)
+    if graph.directed and mode != "out":
         return _add_up(graph, mode, NO_WEIGHTS).astype(_WHOLE).reshape(shape)
     counts = np.empty(shape, _WHOLE)
     count_arcs(graph.starts, counts)

@@ -12,8 +12,9 @@ def count_arcs(starts: Integers, counts: Integers) -> None:
     """Fill `counts`, of any shape, with the length of each node's row."""
     n = starts.shape[1] - 1
     for g in range(len(starts)):
-        for u in range(n):
-            counts.flat[g * n + u] = starts[g, u + 1] - starts[g, u]
+        rows, first = starts[g], np.uint64(g * n)
+        for u in range(n):  # An unsigned index lets this vectorise.
+            counts.flat[first + np.uint64(u)] = rows[u + 1] - rows[u]
 
 
 @kernel
