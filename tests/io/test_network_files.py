@@ -39,6 +39,13 @@ def test_a_sheet_for_each_subject(tmp_path):
     assert list(netkin.graph.Graph(found).nodes) == NAMES
 
 
+def test_an_error_in_a_sheet_is_named(tmp_path):
+    matrix = [[0, 1, 1, 1], [1, 0, 1, "#REF!"], [1, 1, 0, 2], [1, "#REF!", 2, 0]]
+    pd.DataFrame(matrix, [*"abcd"], [*"abcd"]).to_excel(tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match=r"row 3, column 5 of sheet .* not '#REF!'"):
+        read_networks(tmp_path / "a.xlsx")
+
+
 def test_numbers_in_a_sheet_are_never_in_doubt(tmp_path):
     matrix = [[0, 87, 5.168], [87, 0, 2], [5.168, 2, 0]]
     pd.DataFrame(matrix).to_excel(tmp_path / "a.xlsx", header=False, index=False)

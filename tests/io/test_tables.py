@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -116,6 +117,18 @@ def test_one_sheet_for_each_group(tmp_path):
     with pytest.raises(ValueError, match=r"no columns 'item', 'text'.*groups"):
         read_survey(path)
     assert_groups(read_survey(path, groups=["de", "türkiye"]))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "A.XLSX"])
+def test_an_error_of_a_formula_is_no_missing_value(saved, name):
+    def with_gaps_as(error):  # openpyxl saves such a text as an error cell.
+        return saved(DATA.astype({"q1": object}).fillna({"q1": error}), name)
+
+    assert_groups(read_survey(with_gaps_as("#N/A"), "land"))
+    path = with_gaps_as("#DIV/0!")
+    with pytest.raises(ValueError, match="row 5 has '#DIV/0!' under 'q1'"):
+        read_survey(path, "land")
+    assert_groups(read_survey(path, "land", answers=["#DIV/0!=NA"]))
 
 
 def test_two_sheets_with_the_column_of_groups_are_not_joined_unasked(tmp_path):
@@ -318,6 +331,20 @@ def test_damage_in_a_column_that_is_not_read(tmp_path, monkeypatch, damage, larg
     (tmp_path / "a.csv").write_text("\n".join(lines))
     with pytest.raises(ValueError, match="ow 701"):
         read_survey(tmp_path / "a.csv", "land", items="a:b")
+
+
+@pytest.mark.parametrize("width", [200, 300])
+def test_a_wide_table_takes_no_large_buffer_for_each_column(tmp_path, monkeypatch, width):
+    monkeypatch.setattr("netkin.io.tables.opening.LARGE_BYTES", 0)
+    frame = pd.DataFrame(np.arange(3.0 * width).reshape(3, -1)).add_prefix("q")
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    read_table(tmp_path / "a.csv", columns="q0")  # Compiling is slow while memory is traced.
+    tracemalloc.start()
+    try:
+        assert_frame_equal(read_table(tmp_path / "a.csv"), frame)
+        assert tracemalloc.get_traced_memory()[1] < 200e6
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("name", ["A.XLSX", "a.sav", "a.dta", "a.parquet", "a.rds", "a.tsv.gz"])

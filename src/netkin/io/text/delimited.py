@@ -15,7 +15,9 @@ from netkin.kernels._delimited import cut_columns
 
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 2**22
-_PIECE_BYTES = 2**22 + 64  # Not a power of two, or all columns would share their cache lines.
+# Each column's buffer must have room for a whole piece, so more columns get smaller pieces.
+_PIECE_BYTES, _BUFFER_BYTES = 2**22, 2**27
+_MOST_COLUMNS = 256  # With more, a piece would hold too few rows to be worth cutting.
 _COMMA_DECIMAL = re.compile(r"x|[+-]?\d*,\d+([eE][+-]?\d+)?")
 
 
@@ -91,19 +93,23 @@ def _swallower(row: list[str], separator: str) -> str | None:
 def cut_quickly(
     content: bytes, separator: str, skipped_lines: int, width: int, positions: list[int]
 ) -> list[Any] | None:
-    """Some columns as Arrow strings; None if a row is doubtful, and so needs `split_rows`.
+    """Some columns as Arrow strings; None if they are too many, or a row needs `split_rows`.
 
     Asked for some columns, pandas lets rows with too many cells pass, and Arrow stray quotes.
     """
+    if len(positions) > _MOST_COLUMNS:
+        return None
+    # Not a power of two, or all columns would share their cache lines.
+    size = min(_PIECE_BYTES, _BUFFER_BYTES // len(positions)) | 64
     breaks = itertools.islice(re.finditer(rb"\r\n?|\n", content), skipped_lines - 1, None)
     start = next((each.end() for each in breaks), len(content))
     text, wanted = np.frombuffer(content, np.uint8), np.array(positions, np.int64)
-    cells = np.empty((len(wanted), _PIECE_BYTES), np.uint8)
-    offsets = np.empty((len(wanted), _PIECE_BYTES // width + 2), np.int32)
-    ends = np.empty(_PIECE_BYTES + 1, np.int32)
+    cells = np.empty((len(wanted), size), np.uint8)
+    offsets = np.empty((len(wanted), size // width + 2), np.int32)
+    ends = np.empty(size + 1, np.int32)
     chunks: list[list[Any]] = [[] for _ in positions]
     while start < len(text):
-        piece = text[start : start + _PIECE_BYTES]
+        piece = text[start : start + size]
         is_last = start + len(piece) == len(text)
         rows, used = cut_columns(
             piece, is_last, ord(separator), width, wanted, cells, offsets, ends

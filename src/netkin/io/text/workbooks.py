@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from netkin._core.errors import import_extra
 from netkin._core.limits import check_limit
@@ -28,12 +29,16 @@ def read_sheets(path: Path, choose: Callable[[list[str]], list[str]]) -> dict[st
             and sheet.typ == calamine.SheetTypeEnum.WorkSheet
         ]
         with files.reading_as(path, "an Excel workbook"):
-            values = {
-                name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                for name in names
+            sheets = {
+                name: _as_rows(book.get_sheet_by_name(name), calamine.CellError) for name in names
             }
-    sheets = {name: [list(map(as_text, row)) for row in rows] for name, rows in values.items()}
     return {name: rows for name, rows in sheets.items() if any(map(any, rows))}
+
+
+def _as_rows(sheet: Any, error: Any) -> list[list[str]]:
+    """An error such as #DIV/0! keeps its text, as in a CSV file, and so is not taken for a gap."""
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return [[x.value if isinstance(x, error) else as_text(x) for x in row] for row in rows]
 
 
 def _check_size(path: Path) -> None:
