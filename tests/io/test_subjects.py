@@ -118,3 +118,16 @@ def test_two_folders_are_two_groups_and_pair_by_id(tmp_path):
     TABLE[:3].to_csv(tmp_path / "people.csv")
     with pytest.raises(ValueError, match=r"several networks of '1', '2', '3'.*--paired"):
         read_subjects(folders, Roles(tmp_path / "people.csv", covariates=["age"]), Reading())
+
+
+def test_two_arrays_are_read_without_pandas(tmp_path, run_python):
+    np.save(tmp_path / "a.npy", STACK[:3])
+    np.save(tmp_path / "b.npy", STACK[3:])
+    code = f"""
+        import sys
+        from pathlib import Path
+        from netkin.io.networks.subjects import Reading, Roles, read_subjects
+        found = read_subjects(sorted(Path({str(tmp_path)!r}).iterdir()), Roles(), Reading())
+        print(*found.groups, "pandas" in sys.modules)
+    """
+    assert run_python(code) == "a a a b b b False"

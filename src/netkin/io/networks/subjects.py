@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from netkin._core.errors import import_extra, listing, warn
+from netkin._core.errors import listing, warn
 from netkin.graph.packed import Graph
 from netkin.io.networks.loading import read_records
 from netkin.io.networks.records import SUBJECT_COLUMN, Reading, Record, tokens
 from netkin.io.networks.stacking import packed_stack, refuse_mix
 from netkin.io.networks.subject_ids import match_ids, shared_ends
 from netkin.io.tables.footers import read_rows
-from netkin.io.tables.groups import choose_groups, merged_labels, typed_labels
+from netkin.io.tables.groups import choose_groups, merged_spellings, typed_labels
 from netkin.io.tables.missing_codes import outlying_codes
 from netkin.io.tables.opening import only_table, open_tables
-from netkin.io.text.cells import ROW_NAMES, as_labels, labels_if_complete, text_cells
+from netkin.io.text.cells import ROW_NAMES, as_labels, labels_if_complete, text_frame
 from netkin.io.text.files import stems
 from netkin.io.text.names import bare_name, find, fold, matches, tidy_label
 from netkin.io.text.numbers import MISSING_WORDS, is_number, parse_numbers
@@ -73,28 +73,27 @@ def read_subjects(paths: Sequence[Path], roles: Roles, reading: Reading) -> Subj
         records = _with_table(records, table, roles.table, reading.id_column)
     elif not any(record.facts for record in records):
         raise ValueError(f"The networks come without a column {by!r}. Give a table with --table.")
-    pandas = import_extra("pandas", "Reading files")
-    table = pandas.DataFrame([dict(each.facts) for each in records], dtype=object).fillna("")
-    by = _column(table, by)
-    groups = table[by].map(tidy_label)
-    groups = merged_labels(groups) if roles.merge_labels else groups
-    labels = choose_groups(groups, by, typed_groups)
+    columns = list(dict.fromkeys(name for each in records for name in each.facts))
+    by = _column(columns, by)
+    groups = _facts(records, by)
+    if roles.merge_labels:
+        spellings = merged_spellings(Counter(groups))
+        groups = [spellings[group] for group in groups]
+    labels = choose_groups(Counter(groups), by, typed_groups)
     if len(labels) > 2:
         raise ValueError(f"Name two groups with --groups A B; {by!r} has {listing(labels)}.")
-    used = groups.isin(labels).to_numpy()
-    records = [record for record, keep in zip(records, used, strict=True) if keep]
-    table, members = table[used], list(groups[used])
-    subjects = [record.subject or record.source for record in records]
+    records = [record for record, group in zip(records, groups, strict=True) if group in labels]
+    members = [group for group in groups if group in labels]
+    subjects = _names(records)
     if not roles.paired:
         _refuse_repeats(records, members, roles)
-    table.index = subjects
-    typed = dict.fromkeys(_column(table, name) for name in (*roles.covariates, *roles.categories))
-    categories = {_column(table, name) for name in roles.categories}
+    typed = dict.fromkeys(_column(columns, name) for name in (*roles.covariates, *roles.categories))
+    categories = {_column(columns, name) for name in roles.categories}
     covariates = {
-        name: _covariate(table, name, name in categories, roles.check_codes, reading.decimal)
+        name: _covariate(records, name, name in categories, roles.check_codes, reading.decimal)
         for name in typed
     }
-    paired = _people(records, members, table, roles.paired)
+    paired = _people(records, members, columns, roles.paired)
     return Subjects(packed_stack(records, reading), members, labels, subjects, covariates, paired)
 
 
@@ -175,7 +174,7 @@ def _with_table(
 
 def _id_columns(table: Any, typed: str | None) -> list[str]:
     if typed is not None:
-        return [_column(table, typed)]
+        return [_column(list(table.columns), typed)]
     named = [name for name in table.columns if SUBJECT_COLUMN.fullmatch(bare_name(name))]
     # R's row names are ids, unless they only count the rows.
     if not named and ROW_NAMES in table and not all(map(is_number, table[ROW_NAMES])):
@@ -183,17 +182,26 @@ def _id_columns(table: Any, typed: str | None) -> list[str]:
     return named
 
 
-def _column(table: Any, typed: str) -> str:
-    return find(list(table.columns), typed, "The table of subjects")
+def _column(columns: Sequence[str], typed: str) -> str:
+    return find(columns, typed, "The table of subjects")
+
+
+def _facts(records: Sequence[Record], column: str) -> list[str]:
+    return [tidy_label(each.facts.get(column, "")) for each in records]
+
+
+def _names(records: Sequence[Record]) -> list[str]:
+    return [each.subject or each.source for each in records]
 
 
 def _people(
-    records: Sequence[Record], groups: Sequence[str], table: Any, paired: str | bool
+    records: Sequence[Record], groups: Sequence[str], columns: Sequence[str], paired: str | bool
 ) -> list[str] | bool:
     if isinstance(paired, str):
-        people = [tidy_label(cell) for cell in table[_column(table, paired)]]
+        people = _facts(records, _column(columns, paired))
         if "" in people:
-            raise ValueError(f"Column {paired!r} is empty for {table.index[people.index('')]!r}.")
+            subject = _names(records)[people.index("")]
+            raise ValueError(f"Column {paired!r} is empty for {subject!r}.")
         return people
     if not paired or not any(record.subject for record in records):
         return paired
@@ -207,11 +215,13 @@ def _people(
     ]
 
 
-def _covariate(table: Any, name: str, is_category: bool, check: bool, decimal: str | None) -> Any:
+def _covariate(
+    records: Sequence[Record], name: str, is_category: bool, check: bool, decimal: str | None
+) -> Any:
     """A column as numbers or, if it holds none, as the labels of categories."""
-    cells = [tidy_label(cell) for cell in table[name]]
-    lacking = table.index[[fold(cell) in MISSING_WORDS for cell in cells]]
-    if len(lacking):
+    cells, subjects = _facts(records, name), _names(records)
+    lacking = [x for x, cell in zip(subjects, cells, strict=True) if fold(cell) in MISSING_WORDS]
+    if lacking:
         raise ValueError(
             f"The covariate {name!r} has no value for {listing(lacking)}. "
             "Fill it in, or leave those subjects out."
@@ -227,10 +237,10 @@ def _covariate(table: Any, name: str, is_category: bool, check: bool, decimal: s
     if not all(numeric):
         odd = numeric.index(False)
         raise ValueError(
-            f"The covariate {name!r} has numbers, but {cells[odd]!r} for {table.index[odd]!r}. "
+            f"The covariate {name!r} has numbers, but {cells[odd]!r} for {subjects[odd]!r}. "
             "Correct it, or give the column under --categories."
         )
-    column = table[[name]].assign(**{name: text_cells(cells)})
+    column = text_frame([cells], subjects).set_axis([name], axis=1)
     (values,) = parse_numbers(column, decimal, "The table of subjects")
     codes = outlying_codes(np.unique(values)) if check else []
     if codes:

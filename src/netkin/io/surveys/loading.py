@@ -14,7 +14,13 @@ from netkin.io.surveys.identifiers import named_as_no_answer
 from netkin.io.surveys.variables import Part, as_numbers, joined_labels, read_variables
 from netkin.io.surveys.words import Answers
 from netkin.io.tables.footers import read_rows, refuse_summaries
-from netkin.io.tables.groups import as_categories, choose_groups, merged_labels, typed_labels
+from netkin.io.tables.groups import (
+    as_categories,
+    choose_groups,
+    count_labels,
+    merged_spellings,
+    typed_labels,
+)
 from netkin.io.tables.missing_codes import blank_missing_codes, refuse_missing_codes
 from netkin.io.tables.opening import known_names, only_table, open_tables
 from netkin.io.text.cells import ROW_NAMES, Table, as_text, labels_if_complete
@@ -104,7 +110,7 @@ def load_survey(paths: Sequence[Path], selection: Selection) -> Survey:
 
     def labels(name: str) -> Any:
         found = joined_labels(parts, name)
-        return merged_labels(found) if selection.merge_labels else found
+        return found.map(merged_spellings(count_labels(found))) if selection.merge_labels else found
 
     value_labels = {
         name: each.value_labels.get(each.find(name), {})
@@ -115,7 +121,7 @@ def load_survey(paths: Sequence[Path], selection: Selection) -> Survey:
     if by:
         members = labels(by)
         typed = typed_labels(selection.groups, members, value_labels.get(by))
-        chosen = choose_groups(members, by, typed)
+        chosen = choose_groups(count_labels(members), by, typed)
         used = members.isin(chosen).to_numpy()
         parts = _keep(parts, used)
         rows = {label: np.flatnonzero((members == label).to_numpy()[used]) for label in chosen}

@@ -1,6 +1,6 @@
 """Which rows belong to which group."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from netkin._core.errors import listing, warn
@@ -10,11 +10,16 @@ from netkin.io.text.numbers import MISSING_WORDS
 from netkin.networks.comparing.splitting import check_group_count, in_order
 
 
-def choose_groups(labels: Any, by: str, typed: Sequence[str] | None) -> list[str]:
+def count_labels(labels: Any) -> dict[str, int]:
+    """A column's rows for each label that it has."""
+    return {label: count for label, count in labels.value_counts(sort=False).items() if count}
+
+
+def choose_groups(counts: Mapping[str, int], by: str, typed: Sequence[str] | None) -> list[str]:
     """The labels that were typed, in that order; or else all, sorted. There are two or more."""
     asked = {fold(tidy_label(name)) for name in typed or ()}
     # "NA" is no label, unless the user says so: it is also Namibia.
-    present = [each for each in labels.unique() if fold(each) not in MISSING_WORDS - asked]
+    present = [each for each in counts if fold(each) not in MISSING_WORDS - asked]
     wanted = typed or in_order(present)
     check_group_count(wanted, "--groups" if typed else f"the column {by!r}")
     chosen = []
@@ -34,7 +39,7 @@ def choose_groups(labels: Any, by: str, typed: Sequence[str] | None) -> list[str
         chosen.append(matches[0] if len(matches) == 1 else name)
     if len(set(chosen)) < len(chosen):
         raise ValueError(f"--groups must name different groups, not {listing(chosen)}.")
-    unlabelled = int((~labels.isin(present)).sum())
+    unlabelled = sum(counts.values()) - sum(counts[each] for each in present)
     if unlabelled:
         warn(f"Rows that have no value in {by!r} were left out: {unlabelled:,}.")
     return chosen
@@ -44,13 +49,12 @@ def _letters(label: str) -> str:
     return fold(label).replace(" ", "")
 
 
-def merged_labels(labels: Any) -> Any:
-    """Labels that differ only in case or spacing, all in the commonest spelling."""
-    counts = labels.value_counts().to_dict()
+def merged_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each label, the commonest of those that differ from it only in case or spacing."""
     spellings: dict[str, str] = {}
     for label in sorted(counts, key=lambda each: (-counts[each], each)):
         spellings.setdefault(_letters(label), label)
-    return labels.map({label: spellings[_letters(label)] for label in counts})
+    return {label: spellings[_letters(label)] for label in counts}
 
 
 def typed_labels(
