@@ -13,11 +13,12 @@ from scipy.io import savemat
 
 from benchmarks.suites.cohorts import noise_networks
 from netkin.io import read_networks
-from netkin.io.networks.grid import as_grid, bare_matrix, text_rows
+from netkin.io.networks.grid import as_grid
 from netkin.io.networks.layouts import grid_records
 from netkin.io.networks.loading import read_graph, read_records
 from netkin.io.networks.records import Reading
 from netkin.io.networks.stacking import packed_stack
+from netkin.io.networks.text_files import bare_matrix, text_rows
 
 STACK = noise_networks(3, 5, 0).round(4)
 MATRIX = STACK[0]

@@ -1,18 +1,14 @@
 """A text file or a sheet that may have no header, as a rectangle of cells."""
 
 import itertools
-import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from netkin._core.limits import check_limit
 from netkin.io.text import files
-from netkin.io.text.delimited import separators
 from netkin.io.text.numbers import (
     as_value,
     decimal_mark,
@@ -21,17 +17,13 @@ from netkin.io.text.numbers import (
     refuse_thousands,
     tidy,
 )
-from netkin.io.text.rows import Rows, split_batches
+from netkin.io.text.rows import Rows
 from netkin.io.text.strings import arrow, take, to_numpy
 from netkin.kernels._types import Floats, Integers
 
 _SAMPLE_ROWS = 50
 _WIDEST_LIST = 200  # A wider edge list gets no help with its titles.
-_MANY_BYTES, _SHORT_NUMBER = 2**22, 6  # Past both, in bytes, Arrow is quicker than `loadtxt`.
-# Also a Markdown fence, but not #N/A or a #hashtag.
-_COMMENT = re.compile(rb"(?<![^\r\n])([#%]([#% \t][^\r\n]*)?|```\w*)(?![^\r\n])")
-_NUMBER_FIRST = re.compile(rb"\s*([-+.\d]|nan|inf).*", re.IGNORECASE)  # A first line.
-_SMALLER = "Save it as .npy, or as one file for each subject."
+TOO_MANY_CELLS = "Save it as .npy, or as one file for each subject."
 
 Row = Sequence[str]
 
@@ -106,7 +98,7 @@ class Grid:
 
     def _refuse_thousands(self, values: Floats) -> None:
         """Streamline counts such as 87 and 5.168 are whole numbers in much of the world."""
-        if not _may_hide_thousands(values):
+        if not may_hide_thousands(values):
             return
         cells = set(self[np.abs(values) > 1.0])
         dotted = {cell for cell in cells if "." in cell}
@@ -114,49 +106,12 @@ class Grid:
             refuse_thousands(dotted, ".", self.source)
 
 
-def _may_hide_thousands(values: Floats) -> bool:
+def may_hide_thousands(values: Floats) -> bool:
+    """Whether these could all be counts whose point separates thousands."""
     for sizes in map(np.abs, (values[0], values)):  # The first row mostly settles it.
         if ((sizes > 0) & (sizes < 1) | (sizes >= 1000)).any():
             return False
     return bool((sizes > 1.0).any())
-
-
-def bare_matrix(content: bytes) -> Floats | None:
-    """A square of numbers that leaves nothing in doubt; None for any other text.
-
-    A `Grid` gives the same, but it has to import Arrow, and takes far longer for a few nodes.
-    """
-    if not (found := _NUMBER_FIRST.match(content)):
-        return None
-    first = found[0].decode()
-    separator = next((each for each in "\t;," if each in first), None)
-    n = len(first.split(separator))
-    is_slower = len(content) > max(_MANY_BYTES, _SHORT_NUMBER * n * n)
-    if is_slower or not 3 < n <= files.MAX_CELLS**0.5:  # Three columns could be an edge list's.
-        return None
-    if len(lines := content.decode().strip("\r\n").split("\n")) != n:
-        return None
-    try:
-        values = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
-    except ValueError:
-        return None
-    may_be_labels = (values[0, 2:] > values[0, 1:-1]).all()
-    in_doubt = may_be_labels or (b"." in content and _may_hide_thousands(values))
-    return None if in_doubt or values.shape != (n, n) else values
-
-
-def text_rows(content: bytes, path: Path) -> Rows:
-    """A text file's rows. A comment is an empty one."""
-    if not content.isascii():
-        content = unicodedata.normalize("NFC", content.decode()).encode()
-    if any(mark in content for mark in b"#%`"):
-        content = _COMMENT.sub(b"", content)
-    batches, size = [], 0
-    for batch in split_batches(content, separators(content)[0], str(path)):
-        size += max(len(batch.values), len(batch))
-        check_limit(f"{path} has at least {{}} cells", size, files.MAX_CELLS, _SMALLER)
-        batches.append(batch)
-    return Rows(batches)
 
 
 def as_grid(rows: Rows, source: str, is_header: Callable[[Row], bool], is_typed: bool) -> Grid:
@@ -169,7 +124,7 @@ def as_grid(rows: Rows, source: str, is_header: Callable[[Row], bool], is_typed:
     if not len(kept):
         raise ValueError(f"{source} holds no matrix, edge list or table.")
     width = int(rows.lengths[kept].max())
-    check_limit(f"{source} has {{}} cells", len(kept) * width, files.MAX_CELLS, _SMALLER)
+    check_limit(f"{source} has {{}} cells", len(kept) * width, files.MAX_CELLS, TOO_MANY_CELLS)
     places = rows.places(kept[:, None], np.arange(width))
     used = np.flatnonzero(rows.is_filled[places].any(axis=0))
     places = places if len(used) == width else places[:, used]

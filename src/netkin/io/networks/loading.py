@@ -16,10 +16,11 @@ from netkin.graph.packed import Graph
 from netkin.io.networks.arrays import LOADERS, array_records, r_records
 from netkin.io.networks.edge_lists import end_columns
 from netkin.io.networks.graphml import graphml_records
-from netkin.io.networks.grid import as_grid, bare_matrix, text_rows
+from netkin.io.networks.grid import as_grid
 from netkin.io.networks.layouts import grid_records
 from netkin.io.networks.records import Reading, Record, natural_order
 from netkin.io.networks.stacking import dense_stack, packed_stack
+from netkin.io.networks.text_files import bare_matrix, text_rows
 from netkin.io.tables.typed import TYPED_READERS, frame_table, read_r_object
 from netkin.io.text import files
 from netkin.io.text.cells import ROW_NAMES, Table, as_labels
