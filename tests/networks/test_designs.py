@@ -196,6 +196,21 @@ def test_covariates_are_regressed_out():
         assert (result.n_failed, result.n_constant) == (0, 0)
 
 
+@pytest.mark.parametrize("method", ["pearson", "spearman"])
+def test_the_null_has_the_noise_that_covariates_add_to_pairwise_correlations(method):
+    rng, options = np.random.default_rng(0), {"correlation": method, "missing": "pairwise"}
+    options["model"] = "pcor"
+
+    def group():
+        age = rng.normal(size=(1000, 1))
+        return np.hstack([slow.with_gaps(rng.normal(size=(1000, 4)) + 2 * age, 0.2, rng), age])
+
+    fresh = [netkin.estimate(group(), covariates=4, **options).weights for _ in range(150)]
+    drawn = draw(resampler([group(), group()], {"covariates": 4}, **options), 0, 256).weights
+    noise = np.square(drawn[0] - drawn[1]).mean() / 2
+    assert noise == pytest.approx(np.var(fresh, axis=0).mean(), rel=0.15)
+
+
 def test_a_function_gives_the_built_in_test():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(90, 4)).cumsum(axis=1), 5 + 3 * rng.normal(size=(70, 4))

@@ -9,11 +9,18 @@ from netkin._core.samples import Sample
 from netkin.kernels._types import Flags, Floats, Integers
 from netkin.networks.correlating.correlations import coded_columns
 from netkin.networks.correlating.covariates import residuals
-from netkin.networks.correlating.scores import group_scores, is_discrete, normal_scores, recentred
+from netkin.networks.correlating.scores import (
+    group_scores,
+    is_discrete,
+    normal_scores,
+    recentred,
+    standardized,
+)
 from netkin.networks.correlating.tables import Table, new_table, new_values, padded
 from netkin.networks.estimating.estimator import Estimator
 
 _LONE_WEIGHT = 1e-4  # Above 0, so that every answer given keeps a place on its scale.
+_LEAST_RESIDUAL = 0.05  # As a share of the spread. Less would lose its digits in float32 sums.
 
 
 class Pooled(NamedTuple):
@@ -68,18 +75,24 @@ def pool_scores(
     The other variables lose their covariates' effects here, as those may differ between groups.
     The covariates stay beside them, to be regressed out of each resampled group again: that
     costs it the same degrees of freedom as it cost the observed groups.
+
+    With gaps, the correlations that go into that step come from different rows, which adds noise
+    that grows with the effects. So all rows then get the strongest effects of a group with gaps.
     """
     p, coded = len(discrete), _coded(samples, estimator)
     given = [each.all_columns for each in samples]
     is_ranked = estimator.correlation == "spearman"
     continuous = np.flatnonzero(~discrete)
     ends = np.cumsum([len(columns) for columns in given])
-    pooled, units = new_values(ends[-1], len(coded)), []
+    pooled, units, effects = new_values(ends[-1], len(coded)), [], []
     for columns, row_weights, part in zip(given, weights, np.split(pooled, ends[:-1]), strict=True):
         source = columns.copy() if is_ranked or columns.shape[1] > p else columns
         for j in continuous if is_ranked else ():
             source[:, j] = normal_scores(source[:, j], row_weights)
         if source.shape[1] > p:
+            if estimator.is_gaussian and np.isnan(source).any():
+                covariates = group_scores(source[:, p:], row_weights)
+                effects.append(_effects(source[:, continuous], covariates))
             source[:, continuous] = residuals(source[:, continuous], source[:, p:])
         scores = group_scores(source, row_weights, part)
         if not estimator.is_linear:  # Rescaling by group would break up the ties between groups.
@@ -87,7 +100,21 @@ def pool_scores(
         if estimator.model == "custom":
             slope = _span(source[:, :p]) / _span(scores[:, :p])
             units.append((slope, np.fmin.reduce(source[:, :p] - slope * scores[:, :p])))
+    if effects:
+        pooled[:, continuous] += pooled[:, p : len(coded)] @ max(effects, key=np.linalg.norm)
     return Pooled(new_table(pooled, coded, p), units or None)
+
+
+def _effects(columns: Floats, covariates: Floats) -> Floats:
+    """Slopes by covariate, then column, in standard deviations of the column's residuals."""
+    slopes = np.empty((covariates.shape[1], columns.shape[1]))
+    for j, column in enumerate(columns.T):
+        answered = ~np.isnan(column)
+        answers = standardized(column[answered, None])[:, 0]
+        design = covariates[answered] - covariates[answered].mean(axis=0)
+        fitted = np.linalg.lstsq(design, answers, rcond=1e-9)[0]
+        slopes[:, j] = fitted / max((answers - design @ fitted).std(), _LEAST_RESIDUAL)
+    return slopes
 
 
 def _span(columns: Floats) -> Floats:
