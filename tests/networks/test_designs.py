@@ -196,17 +196,18 @@ def test_covariates_are_regressed_out():
         assert (result.n_failed, result.n_constant) == (0, 0)
 
 
-@pytest.mark.parametrize("method", ["pearson", "spearman"])
-def test_the_null_has_the_noise_that_covariates_add_to_pairwise_correlations(method):
-    rng, options = np.random.default_rng(0), {"correlation": method, "missing": "pairwise"}
-    options["model"] = "pcor"
+@pytest.mark.parametrize(("method", "gaps"), [("pearson", 0.2), ("spearman", 0.2), ("spearman", 0)])
+def test_the_null_has_the_noise_that_covariates_add_with_gaps_or_ranks(method, gaps):
+    rng = np.random.default_rng(0)
+    options = {"model": "pcor", "correlation": method, "missing": "pairwise"}
 
     def group():
         age = rng.normal(size=(1000, 1))
-        return np.hstack([slow.with_gaps(rng.normal(size=(1000, 4)) + 2 * age, 0.2, rng), age])
+        return np.hstack([slow.with_gaps(rng.normal(size=(1000, 4)) + 3 * age, gaps, rng), age])
 
-    fresh = [netkin.estimate(group(), covariates=4, **options).weights for _ in range(150)]
-    drawn = draw(resampler([group(), group()], {"covariates": 4}, **options), 0, 256).weights
+    fresh = [netkin.estimate(group(), covariates=4, **options).weights for _ in range(400)]
+    sources = [resampler([group(), group()], {"covariates": 4}, **options) for _ in range(8)]
+    drawn = np.hstack([draw(source, 0, 64).weights for source in sources])
     noise = np.square(drawn[0] - drawn[1]).mean() / 2
     assert noise == pytest.approx(np.var(fresh, axis=0).mean(), rel=0.15)
 

@@ -76,8 +76,8 @@ def pool_scores(
     The covariates stay beside them, to be regressed out of each resampled group again: that
     costs it the same degrees of freedom as it cost the observed groups.
 
-    With gaps, the correlations that go into that step come from different rows, which adds noise
-    that grows with the effects. So all rows then get the strongest effects of a group with gaps.
+    With ranks or gaps that step is inexact, and adds noise that grows with the effects. So all
+    rows then get the strongest effects that any group with such noise has.
     """
     p, coded = len(discrete), _coded(samples, estimator)
     given = [each.all_columns for each in samples]
@@ -90,7 +90,7 @@ def pool_scores(
         for j in continuous if is_ranked else ():
             source[:, j] = normal_scores(source[:, j], row_weights)
         if source.shape[1] > p:
-            if estimator.is_gaussian and np.isnan(source).any():
+            if is_ranked or (estimator.is_gaussian and np.isnan(source).any()):
                 covariates = group_scores(source[:, p:], row_weights)
                 effects.append(_effects(source[:, continuous], covariates))
             source[:, continuous] = residuals(source[:, continuous], source[:, p:])
