@@ -1,15 +1,10 @@
 """Choosing edges from candidates: one row for each graph, ordered by source and then target."""
 
-from typing import Any
-
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import type_callable
 
 from netkin.kernels._bits import lowest_one
 from netkin.kernels._jit import kernel, step
-from netkin.kernels._simd import LANES64, lane_bits, lowers, splat
+from netkin.kernels._simd import LANES64, lane_bits, splat
 from netkin.kernels._types import Floats, Integers
 from netkin.kernels._unaligned import load_part
 from netkin.kernels.graph._packed import EdgeLists, Nodes
@@ -90,8 +85,9 @@ def write_matrices(
         for level in range(cutoffs.shape[1]):
             matrix, ceiling = out[g, level], np.inf
             if level and counts[g, level] >= counts[g, level - 1]:
-                ceiling = cutoffs[g, level - 1]
-                _copy(out[g, level - 1], matrix)
+                before, ceiling = out[g, level - 1], cutoffs[g, level - 1]
+                for k in range(matrix.size):
+                    matrix.flat[k] = before.flat[k]
             else:
                 for k in range(matrix.size):
                     matrix.flat[k] = 0.0
@@ -102,23 +98,6 @@ def write_matrices(
                 matrix[sources[at], targets[at]] = weight
                 if not directed:
                     matrix[targets[at], sources[at]] = weight
-
-
-def _copy(source: Floats, target: Floats) -> None:
-    """Copy an array in C order by `memcpy`. A loop would first fetch the memory that it fills."""
-    target[:] = source
-
-
-type_callable(_copy)(lambda context: lambda source, target: types.none)
-
-
-@lowers(_copy, types.Array, types.Array)
-def _lower_copy(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    source, target = (
-        context.make_array(signature.args[0])(context, builder, each) for each in values
-    )
-    cgutils.raw_memcpy(builder, target.data, source.data, source.nitems, source.itemsize)
-    return context.get_dummy_value()
 
 
 @step
