@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from netkin.kernels._buffers import row_start
 from netkin.kernels._jit import step
-from netkin.kernels._simd import load, maximum, splat, sqrt, where
+from netkin.kernels._simd import load, maximum, sqrt, where
 from netkin.kernels._types import Flags, Vector, Vectors
 from netkin.kernels.glasso._score import score, score_thresholded
 from netkin.kernels.glasso._solver import Solver, ascend, start
@@ -16,9 +15,6 @@ ROWS, EDGE_COST, CUT, LARGEST_PENALTY, PENALTY = range(N_NUMBERS)
 
 _FLOAT32_FLOOR = 2e-6
 _MAX_STEPS = 150
-FINEST_RESOLUTION = 5e-4  # Finer, and ill-conditioned matrices would run into the cap on steps.
-# Above this K_ii squared, a rough solve would leave so wide a margin that few penalties drop out.
-_STIFF = 10.0
 # An entry may be off by this many residuals, times the root of the longest step.
 # The bound is empirical; tests/validation/test_selection.py must pass at full size after a change.
 _MARGIN_SAFETY = 3.0
@@ -48,12 +44,7 @@ def bound_ebic(
     """
     rows, penalty = load(numbers, ROWS), load(numbers, PENALTY)
     active = start(solver, penalty / load(numbers, LARGEST_PENALTY), lanes)
-    stiffness = splat(numbers, _STIFF)
-    for i in range(solver.p):
-        minus_k_ii = load(solver.work, row_start(i) + i)
-        stiffness = maximum(minus_k_ii * minus_k_ii, stiffness)
-    finer = maximum(resolution * _STIFF / stiffness, FINEST_RESOLUTION)
-    tolerance = maximum(finer / sqrt(rows), _FLOAT32_FLOOR)
+    tolerance = maximum(resolution / sqrt(rows), _FLOAT32_FLOOR)
     box = numbers[PENALTY : PENALTY + 1]
     residual, longest = ascend(solver, box, active, tolerance, _MAX_STEPS, stop)
     # A few steps may not have met the flat directions, which a large K_ii gives away.
@@ -64,8 +55,7 @@ def bound_ebic(
     result = score(solver, penalty, margin, targets)
     if threshold and not stop[0]:
         result = score_thresholded(solver, penalty, margin, targets, load(numbers, CUT))
-    usable = 30.0 * maximum(resolution / sqrt(rows), _FLOAT32_FLOOR)
-    known = active & (residual < usable) & (abs(result.loss) < np.inf)
+    known = active & (residual < 30.0 * tolerance) & (abs(result.loss) < np.inf)
     loss_floor = where(known, rows * (result.loss - result.loss_error), -np.inf)
     loss_ceiling = where(known, rows * (result.loss + result.loss_error), np.inf)
     cost = load(numbers, EDGE_COST)

@@ -9,10 +9,12 @@ from netkin.kernels._jit import step
 from netkin.kernels._simd import splat, store
 from netkin.kernels._types import Flags
 from netkin.kernels.glasso._batch import Batch
-from netkin.kernels.glasso._bounds import FINEST_RESOLUTION, bound_ebic
+from netkin.kernels.glasso._bounds import bound_ebic
 from netkin.kernels.glasso._contenders import Queue, fill_queue, lanes_in_use
 from netkin.kernels.glasso._screen import BEST_IN_LANE, BEST_POSITION, Standings, share_best
 from netkin.kernels.glasso._shelves import shelve
+
+_RESOLUTION = 5e-4  # Finer, and ill-conditioned matrices would run into the cap on steps.
 
 
 @step
@@ -28,7 +30,7 @@ def rematch(
             return
         lanes = lanes_in_use(queue, queued)
         floor, ceiling, _ = bound_ebic(
-            queue.solver, queue.numbers, lanes, FINEST_RESOLUTION, threshold, queue.targets, stop
+            queue.solver, queue.numbers, lanes, _RESOLUTION, threshold, queue.targets, stop
         )
         store(results, 0, floor)
         store(results, 1, ceiling)
