@@ -94,6 +94,7 @@ def test_labels(read):
         (bytes(range(256)) * 9, "Save it as"),
         (CLEAN + "y,often,1\n", "row 6 has 'often' under 'mood'"),
         (CLEAN + "y,inf,1\n", "row 6 has 'inf'"),
+        (CLEAN + "y,1e400,1\n", "row 6 has '1e400'"),
         (CLEAN + "y,1,2,5\n", "Row 6 .* more cells"),
         (CLEAN.replace("x,1,2.5", "x,1,2,5,7"), "[Rr]ow 2|line 2"),
         (CLEAN + 'y,"1,2\n', "unclosed quote"),

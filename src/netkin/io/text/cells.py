@@ -1,5 +1,6 @@
 """What the readers of tables give: columns of cells, loaded when they are asked for."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -50,8 +51,10 @@ class Table:
 
     def read(self, names: Sequence[str]) -> Any:
         """These columns, without the rows that are empty in all of them or repeat the header."""
-        found = [self.find(name) for name in names]
-        frame = self.load([self.header.index(name) for name in found]).set_axis(names, axis=1)
+        # A search for each name would take time in the square of a wide table's width.
+        counts, places = Counter(self.columns), {name: at for at, name in enumerate(self.header)}
+        found = [name if counts[name] == 1 else self.find(name) for name in names]
+        frame = self.load([places[name] for name in found]).set_axis(names, axis=1)
         skipped = _blanks_and_headers(frame, [name * (name != ROW_NAMES) for name in found])
         return frame.drop(frame.index[skipped]) if len(skipped) else frame
 

@@ -58,9 +58,8 @@ def parse_numbers(
             cells = [str(cell) for cell in distinct.tolist()]
             known = words or {}
             numbers = [known.get(fold(cell), parse_number(tidy(cell), decimal)) for cell in cells]
-            if None in numbers:
-                bad = numbers.index(None)
-                strays[name] = table.index[np.argmax(codes == bad)], cells[bad]
+            if bad := [at for at, each in enumerate(numbers) if each is None or math.isinf(each)]:
+                strays[name] = table.index[np.argmax(codes == bad[0])], cells[bad[0]]
             values = np.array([*numbers, np.nan], float)[codes]
         columns.append(values)
     if strays:
