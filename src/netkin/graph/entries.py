@@ -52,7 +52,7 @@ def as_entries(value: Any, name: str) -> Entries:
 
 def check_size(name: str, n_nodes: int, n_arcs: int) -> None:
     """Refuse a graph or a stack past the limits."""
-    if n_nodes > MAX_GRAPH_NODES or n_arcs > MAX_ARCS:  # Small calls would notice the wording.
+    if n_nodes > MAX_GRAPH_NODES or n_arcs > MAX_ARCS:  # Spares small calls two messages.
         check_limit(name + " has {} nodes", n_nodes, MAX_GRAPH_NODES, "Use fewer nodes.")
         check_limit(name + " has {} non-zero entries", n_arcs, MAX_ARCS, "Work in blocks.")
 
