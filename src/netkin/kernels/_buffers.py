@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from netkin.kernels._jit import allocator, step
-from netkin.kernels._simd import VECTOR_BYTES
+from netkin.kernels._jit import allocator, inlined, step
+from netkin.kernels._simd import VECTOR_BYTES, splat, store
 from netkin.kernels._types import Vectors
 
 
@@ -22,6 +22,13 @@ def vectors_in(raw: Vectors, count: int) -> Vectors:
     lanes = VECTOR_BYTES // raw.itemsize
     skip = -int(np.int64(raw.ctypes.data)) % VECTOR_BYTES // raw.itemsize
     return raw[skip : skip + count * lanes].reshape((count, lanes))
+
+
+@inlined
+def fill_zeros(array: Vectors) -> None:
+    """Set a C-ordered array of whole vectors to 0."""
+    for at in range(array.size * array.itemsize // VECTOR_BYTES):
+        store(array, at, splat(array, 0.0))
 
 
 @step

@@ -8,6 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from netkin.kernels._buffers import fill_zeros
 from netkin.kernels._jit import step
 from netkin.kernels._simd import VECTOR_BYTES, broadcast, load, splat, store
 from netkin.kernels._types import Flags, Floats, Vector, Vectors
@@ -30,8 +31,7 @@ def sum_products(
 
     Splits list rows in memory order, so by advancing together they share the cache.
     """
-    for at in range(sums.size * sums.itemsize // VECTOR_BYTES):
-        store(sums, at, splat(sums, 0.0))
+    fill_zeros(sums)
     for start in range(first, last, ROWS_AT_A_TIME):
         if stop[0]:
             return

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from netkin.kernels._buffers import new_vectors
+from netkin.kernels._buffers import fill_zeros, new_vectors
 from netkin.kernels._jit import kernel, step
 from netkin.kernels._products import ROWS_AT_A_TIME
 from netkin.kernels._simd import LANES64, broadcast, load, splat, store
@@ -28,8 +28,7 @@ def pairwise_correlations(values: Floats, corr: Floats) -> bool:
                 break
     per_row = -(-p // LANES64)
     space = new_vectors((2 * ROWS_AT_A_TIME + 4 * p) * per_row, np.float64)
-    for at in range(len(space)):
-        store(space, at, splat(space, 0.0))
+    fill_zeros(space)
     lines = space.reshape((-1, per_row * LANES64))
     filled, answered = lines[:ROWS_AT_A_TIME], lines[ROWS_AT_A_TIME : 2 * ROWS_AT_A_TIME]
     sums = lines[2 * ROWS_AT_A_TIME :].reshape((4, p, per_row * LANES64))

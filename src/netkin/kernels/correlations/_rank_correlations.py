@@ -9,10 +9,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from netkin.kernels._buffers import new_vectors
+from netkin.kernels._buffers import fill_zeros, new_vectors
 from netkin.kernels._jit import allocator, kernel, reduction, step
 from netkin.kernels._products import ROWS_AT_A_TIME, add_products, scale_products
-from netkin.kernels._simd import VECTOR_BYTES, splat, store
+from netkin.kernels._simd import VECTOR_BYTES
 from netkin.kernels._types import Flags, Floats, Integers, Vectors
 from netkin.kernels.correlations._row_correlations import FEWEST_SHARED_ROWS
 
@@ -32,7 +32,7 @@ def rank_correlations(
     for k in range(len(rows)):
         if stop[0]:
             return
-        clear(lines)
+        fill_zeros(lines)
         _count_levels(codes, rows[k], counts)
         for j in range(p):
             _centred_ranks(counts[starts[j] : starts[j + 1]], n, ranks[starts[j] :])
@@ -111,13 +111,6 @@ def new_tile(values: Vectors, n_spare: int) -> tuple[Vectors, Vectors, Vectors, 
     for at in range(ROWS_AT_A_TIME):
         in_tile[at] = at
     return lines, lines[n_spare:tile_end], lines[tile_end:], in_tile
-
-
-@step
-def clear(lines: Vectors) -> None:
-    """Set the lines of `new_tile` to 0."""
-    for at in range(lines.size * lines.itemsize // VECTOR_BYTES):
-        store(lines, at, splat(lines, 0.0))
 
 
 @allocator

@@ -4,11 +4,12 @@ With few levels, comparing whole rows with each level beats looking up each answ
 hold 0, 1 and so on. A wide vector spans several rows, so what it meets is repeated `WIDE` times.
 """
 
+from netkin.kernels._buffers import fill_zeros
 from netkin.kernels._jit import kernel, step
 from netkin.kernels._products import ROWS_AT_A_TIME, add_products, scale_products
 from netkin.kernels._simd import VECTOR_BYTES, WIDE, load, load_wide, splat, store, where
 from netkin.kernels._types import Flags, Floats, Vectors
-from netkin.kernels.correlations._rank_correlations import clear, new_tile
+from netkin.kernels.correlations._rank_correlations import new_tile
 from netkin.kernels.resampling._splits import Rows
 
 
@@ -24,7 +25,7 @@ def scale_rank_correlations(
     for k in range(len(rows)):
         if stop[0]:
             return
-        clear(lines)
+        fill_zeros(lines)
         for start in range(0, n, ROWS_AT_A_TIME):
             _gather(values, rows[k, start : start + ROWS_AT_A_TIME], tile)
             _count_reaching(tile, by_level)

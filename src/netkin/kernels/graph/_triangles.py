@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netkin.kernels._bits import count_ones
-from netkin.kernels._buffers import new_vectors
+from netkin.kernels._buffers import fill_zeros, new_vectors
 from netkin.kernels._jit import inlined, kernel, step
 from netkin.kernels._simd import (
     LANES64,
@@ -18,7 +18,6 @@ from netkin.kernels._simd import (
     lane_sum,
     load,
     splat,
-    store,
     where,
 )
 from netkin.kernels._types import Flags, Floats, Integers
@@ -236,8 +235,7 @@ def _sum_by_rows(
 ) -> None:
     starts, targets = links
     first, across, _ = values
-    for at in range(full.size // LANES64):
-        store(full, at, splat(full, 0.0))
+    fill_zeros(full)
     for u in range(len(closed)):
         if stop[0]:
             return

@@ -10,9 +10,9 @@ which yields their sums and the count, and padding to whole vectors; it is float
 import numpy as np
 
 from netkin.kernels._bits import lowest_one
-from netkin.kernels._buffers import new_vectors, row_start
+from netkin.kernels._buffers import fill_zeros, new_vectors, row_start
 from netkin.kernels._jit import inlined, kernel
-from netkin.kernels._simd import VECTOR_BYTES, WIDE, broadcast, load, load_wide, splat, store
+from netkin.kernels._simd import VECTOR_BYTES, WIDE, broadcast, load, load_wide, store
 from netkin.kernels._types import Flags, Floats, Vectors
 from netkin.kernels.resampling._splits import WORD_ROWS, Subsets
 
@@ -32,8 +32,7 @@ def add_subset_products(
     stride = (n_tiles + 1) * WIDE  # The spare tile takes what `_multiply` writes past the end.
     n_products, n_totals = WORD_ROWS * stride, n_tiles * len(subsets) * WIDE
     space = new_vectors(n_products + n_totals + _LOOKUPS * _CHOICES * WIDE, values.dtype)
-    for at in range(len(space)):
-        store(space, at, splat(space, 0.0))
+    fill_zeros(space)
     products = space[:n_products].reshape(n_products * lanes)
     totals, ready = space[n_products : n_products + n_totals], space[n_products + n_totals :]
 
